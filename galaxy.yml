@@ -1,0 +1,11 @@
+---
+namespace: devfleet
+name: antigravity
+version: 1.0.0
+readme: README.md
+authors:
+  - devfleet.antigravity maintainers
+description: Move developers from Claude Code and Codex to Google's Antigravity CLI, one laptop or a whole fleet
+license:
+  - GPL-3.0-or-later
+tags: [tools, antigravity, claude, codex, migration]

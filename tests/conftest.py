@@ -1,0 +1,21 @@
+"""Settings that every test shares."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("long", settings.get_profile("quick"), max_examples=5000)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(autouse=True)
+def away_from_the_real_home(tmp_path_factory, monkeypatch):
+    """Nothing that a test starts can find the developer's own setup."""
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("unused-home")))
+    for name in list(os.environ):
+        if name.startswith(("CLAUDE", "CODEX", "ANTHROPIC", "GEMINI", "GIT_", "XDG_")):
+            monkeypatch.delenv(name)
