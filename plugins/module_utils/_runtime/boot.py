@@ -1,0 +1,36 @@
+"""What the starter runs: `boot.py <LC_CTYPE> <adapter|guard|launcher> [argument ...]`.
+
+This is the one file that Python compiles on every start, so it stays small.
+"""
+
+from __future__ import annotations
+
+import json  # noqa: F401 - loaded here so that it comes from Python's own bytecode cache, not from ours
+import os
+import sys
+
+
+def main(locale: str, program: str, *arguments: str) -> None:
+    # Python sets LC_CTYPE for itself in the C locale; the programs that we start get the user's value.
+    os.environ.pop("LC_CTYPE", None)
+    if locale:
+        os.environ["LC_CTYPE"] = locale
+
+    folder = os.path.dirname(__file__)
+    package = sys.modules["agy_runtime"] = type(sys)("agy_runtime")
+    package.__path__ = [folder]
+    usual_cache, sys.pycache_prefix = sys.pycache_prefix, f"{folder}/scratch/bytecode"
+    sys.dont_write_bytecode = not os.path.isdir(f"{folder}/scratch")
+    try:
+        module = __import__(f"agy_runtime.{program}", fromlist=["main"])
+        sys.pycache_prefix, sys.dont_write_bytecode = usual_cache, True
+        module.main(*arguments)
+        sys.stdout.flush()
+    except Exception as error:  # agy reads a failed hook as a denial, and our fault must not lock the user out.
+        print(f"agy-migrate: the {program} failed: {type(error).__name__}: {error}", file=sys.stderr, flush=True)
+    # Skips the interpreter's clean-up, which agy would have to wait for.
+    os._exit(1 if program == "launcher" else 0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,51 @@
+"""Starts an MCP server with `${VAR}` and `${VAR:-default}` expanded as Claude Code does it."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+
+# The server's own variables arrive under a prefix, so that they cannot hide the inherited ones that they refer to.
+_PREFIX = "AGY_MIGRATE_ENV_"
+# A shell may drop a variable whose name is not an identifier, so such a name travels in hexadecimal.
+_HEX_PREFIX = "AGY_MIGRATE_HEX_"
+
+
+def carrier(name: str) -> str:
+    """The variable that brings one of the server's own variables to the launcher."""
+    return _PREFIX + name if name.isascii() and name.isidentifier() else _HEX_PREFIX + name.encode().hex()
+
+
+def expand(text: str, variables: dict[str, str]) -> str:
+    """Unlike in a shell, an empty variable beats the default, an unset one stays as written, and nothing nests."""
+    *closed, tail = text.split("}")
+    expanded = []
+    for part in closed:
+        before, opened, reference = part.partition("${")
+        name, has_default, default = reference.partition(":-")
+        value = variables.get(name, default if has_default else None) if opened and name else None
+        expanded.append(part + "}" if value is None else before + value)
+    return "".join(expanded) + tail
+
+
+def main(*command: str) -> None:
+    inherited, own = {}, {}
+    for name, value in os.environ.items():
+        if name.startswith(_PREFIX):
+            own[name.removeprefix(_PREFIX)] = value
+        elif name.startswith(_HEX_PREFIX):
+            own[bytes.fromhex(name.removeprefix(_HEX_PREFIX)).decode()] = value
+        else:
+            inherited[name] = value
+    environment = {**inherited, "CLAUDE_PROJECT_DIR": os.getcwd()}
+    environment.update((name, expand(value, inherited)) for name, value in own.items())
+    arguments = [expand(word, inherited) for word in command]
+    # Python ignores these two, and the server would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    try:
+        os.execvpe(arguments[0], arguments, environment)
+    except (OSError, ValueError) as error:
+        # The command as written: its expansion may hold a secret.
+        sys.exit(f"agy-migrate: cannot start the MCP server {command[0]}: {getattr(error, 'strerror', error)}")

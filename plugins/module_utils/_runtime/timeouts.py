@@ -1,0 +1,16 @@
+"""How long a hook may run. The adapter enforces it, and agy is told to wait longer."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False  # Importing typing would slow every tool call.
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+_ONE_DAY = 86400
+
+
+def time_limit(event: str, handler: Mapping[str, Any]) -> float:
+    """In seconds. The cap keeps a value meant as milliseconds within what agy and the system can count."""
+    default = 30 if event == "UserPromptSubmit" else 600
+    return _ONE_DAY if handler.get("async") else min(float(handler.get("timeout") or default), _ONE_DAY)
