@@ -14,14 +14,20 @@ from .._runtime.timeouts import time_limit
 
 if TYPE_CHECKING:
     # Ansible ships each module that an import statement names, and what that one imports. We need only their text.
-    from .._runtime import boot, rules  # noqa: F401
+    from .._runtime import adapter, boot, guard  # noqa: F401
 
 SCRATCH = "scratch"
 EVENTS = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop")
 
 Handlers = Sequence[Mapping[str, Any]]
 
-_MODULES = ("boot", "launcher", "names", "rules", "timeouts", "wildcards")
+_AGY_EVENTS = {"UserPromptSubmit": "PreInvocation"}
+_MODULES = (
+    *("boot", "adapter", "guard", "launcher"),
+    *("calls", "fastjson", "names", "programs", "session", "wildcards"),
+    *("matching", "paths", "rules", "shell", "shell_files", "syntax"),
+    *("codex", "handlers", "held", "processes", "timeouts", "transcript", "verdicts"),
+)
 # agy denies a call when a hook runs out of time, so the adapter's own limit has to come first.
 _SPARE_SECONDS = 15
 _STARTER = r"""# Runs the hook adapter, the guard or the MCP launcher with any Python 3.9 or newer.
@@ -34,7 +40,7 @@ usable() {
     # On a Mac this is a stub, which may open an installer. The Python behind it is listed below.
     if [ "$1" = /usr/bin/python3 ] && [ -x /usr/bin/xcode-select ]; then return 1; fi
     # Asking for sys.executable gets us past a version manager's slow shim next time.
-    agy_python=$("$1" -I -S -c 'import json, sys; sys.version_info < (3, 9) or print(sys.executable)' \
+    agy_python=$("$1" -I -S -c 'import _json, select, sys; sys.version_info < (3, 9) or print(sys.executable)' \
         </dev/null 2>/dev/null) && [ -x "$agy_python" ]
 }
 
@@ -85,8 +91,8 @@ def files(python_hint: str = "") -> dict[str, bytes]:
 
 
 def hook_command(runtime_dir: str | os.PathLike[str], config_path: str | os.PathLike[str], event: str) -> str:
-    """The command line that runs the adapter for one of agy's events."""
-    return _command(runtime_dir, "adapter", os.fspath(config_path), event)
+    """The command line that runs the adapter for an event, under agy's name for it or Claude Code's."""
+    return _command(runtime_dir, "adapter", os.fspath(config_path), _AGY_EVENTS.get(event, event))
 
 
 def guard_command(runtime_dir: str | os.PathLike[str], config_path: str | os.PathLike[str]) -> str:
@@ -103,7 +109,7 @@ def agy_hook(
         wanted.setdefault("UserPromptSubmit", [])
     hook = {}
     for event, handlers in wanted.items():
-        agy_event = "PreInvocation" if event == "UserPromptSubmit" else event
+        agy_event = _AGY_EVENTS.get(event, event)
         longest = max((time_limit(event, handler) for handler in handlers if not handler.get("async")), default=0)
         entry = _handler(hook_command(runtime_dir, config_path, agy_event), longest)
         hook[agy_event] = [{"matcher": _matcher(handlers), "hooks": [entry]} if event.endswith("ToolUse") else entry]
@@ -142,6 +148,7 @@ def _matcher(handlers: Handlers) -> str:
         if not listed or not names.CLAUDE_TOOLS.issuperset(set(listed) - {"NotebookEdit"}):
             return "*"
         wanted.update(listed)
-    if "Edit" in wanted:
-        wanted.add("MultiEdit")
+    # The adapter shows a MultiEdit as an Edit, and Codex has one tool for all three.
+    if wanted.intersection(names.WRITING_TOOLS):
+        wanted.update(names.WRITING_TOOLS)
     return "|".join(name for name, (tool, _arguments) in names.TOOLS.items() if tool in wanted) or "*"

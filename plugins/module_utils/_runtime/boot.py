@@ -5,7 +5,6 @@ This is the one file that Python compiles on every start, so it stays small.
 
 from __future__ import annotations
 
-import json  # noqa: F401 - loaded here so that it comes from Python's own bytecode cache, not from ours
 import os
 import sys
 
@@ -23,6 +22,7 @@ def main(locale: str, program: str, *arguments: str) -> None:
     sys.dont_write_bytecode = not os.path.isdir(f"{folder}/scratch")
     try:
         module = __import__(f"agy_runtime.{program}", fromlist=["main"])
+        # The standard library has a cache of its own.
         sys.pycache_prefix, sys.dont_write_bytecode = usual_cache, True
         module.main(*arguments)
         sys.stdout.flush()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
+
+from .programs import become
 
 # The server's own variables arrive under a prefix, so that they cannot hide the inherited ones that they refer to.
 _PREFIX = "AGY_MIGRATE_ENV_"
@@ -40,12 +41,6 @@ def main(*command: str) -> None:
             inherited[name] = value
     environment = {**inherited, "CLAUDE_PROJECT_DIR": os.getcwd()}
     environment.update((name, expand(value, inherited)) for name, value in own.items())
-    arguments = [expand(word, inherited) for word in command]
-    # Python ignores these two, and the server would inherit that.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-    try:
-        os.execvpe(arguments[0], arguments, environment)
-    except (OSError, ValueError) as error:
-        # The command as written: its expansion may hold a secret.
-        sys.exit(f"agy-migrate: cannot start the MCP server {command[0]}: {getattr(error, 'strerror', error)}")
+    cause = become([expand(word, inherited) for word in command], environment)
+    # The command as written: its expansion may hold a secret.
+    sys.exit(f"agy-migrate: cannot start the MCP server {command[0]}: {cause}")

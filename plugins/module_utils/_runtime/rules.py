@@ -9,6 +9,12 @@ PATH_ACCESS = {
     **dict.fromkeys(names.READING_TOOLS, "Read"),
     **dict.fromkeys((*names.WRITING_TOOLS, "NotebookEdit"), "Edit"),
 }
+# The parameters of Claude Code's tools that agy's calls do not have, for `Tool(param:value)`.
+_UNSEEN_PARAMETERS = {
+    "Agent": ("model", "isolation", "run_in_background"),
+    "Bash": ("run_in_background", "dangerouslyDisableSandbox"),
+    "WebFetch": ("prompt", "url"),
+}
 
 
 class Rule:
@@ -47,6 +53,9 @@ def enforceable(rule: Rule) -> bool:
     """Whether the guard can ever see a call that the rule is about."""
     if rule.specifier is not None and rule.tool in PATH_ACCESS:
         return True
+    parameter, separator, _value = (rule.specifier or "").partition(":")
+    if separator and parameter.strip() in _UNSEEN_PARAMETERS.get(rule.tool, ()):
+        return False
     if rule.tool.startswith(("mcp__", "*")):
-        return rule.specifier is None or ":" in rule.specifier
+        return rule.specifier is None or bool(separator)
     return any(wildcards.matches(rule.tool, tool) for tool in names.CLAUDE_TOOLS)
