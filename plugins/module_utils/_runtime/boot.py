@@ -10,6 +10,8 @@ import sys
 
 
 def main(locale: str, program: str, *arguments: str) -> None:
+    if sys.version_info < (3, 9):  # noqa: UP036 - the remembered path may lead to another Python by now
+        sys.exit(1)
     # Python sets LC_CTYPE for itself in the C locale; the programs that we start get the user's value.
     os.environ.pop("LC_CTYPE", None)
     if locale:

@@ -30,8 +30,8 @@ def loads(text: str) -> Any:
 
 
 def load(source: str | int) -> Any:
-    """The value in a file, given by path or descriptor."""
-    with open(source, encoding="utf-8", errors="replace") as file:
+    """The value in a file, given by path or descriptor. A descriptor stays open, so that no pipe takes its number."""
+    with open(source, encoding="utf-8", errors="replace", closefd=isinstance(source, str)) as file:
         return loads(file.read())
 
 

@@ -10,6 +10,7 @@ from .syntax import Command, Script, Word
 # What is done to a file. WRITE sets its contents; CHANGE is any other change, such as removing it.
 READ, WRITE, CHANGE = "read", "write", "change"
 
+_LONGEST_PATH = 4096
 _READERS = (
     *("cat", "bat", "tac", "nl", "head", "tail", "less", "more", "wc", "sort", "uniq", "cut", "paste", "column"),
     *("diff", "cmp", "comm", "od", "xxd", "hexdump", "strings", "base64", "file", "source", "."),
@@ -55,7 +56,9 @@ def accessed(script: Script, folder: str, home: str) -> list[tuple[str, str]]:
             for access, word in _redirected(command):
                 found += [(access, path) for path in _paths(word, here, home)]
             found += _arguments(program, words[1:], here, home)
-        if program in ("cd", "pushd"):
+        if program == "popd" or [word.text for word in words] == ["cd", "-"]:
+            folders[command.shell] = [folders[shell][-1], folder]
+        elif program in ("cd", "pushd"):
             folders[command.shell] = _after_cd(_operands(program, words[1:]), folders[shell], home)
     return list(dict.fromkeys(found))
 
@@ -63,10 +66,7 @@ def accessed(script: Script, folder: str, home: str) -> list[tuple[str, str]]:
 def _after_cd(operands: list[Word], before: list[str], home: str) -> list[str]:
     """Where the shell may be. A folder that is not there yet may be made first, or the `cd` may fail."""
     target = os.path.normpath(_paths(operands[0], before[-1], home)[-1]) if operands else home
-    if os.path.isdir(target):
-        return [target]
-    longest_path = 4096
-    return [before[0], target[:longest_path]]
+    return [target] if os.path.isdir(target) else [before[0], target[:_LONGEST_PATH]]
 
 
 def _redirected(command: Command) -> list[tuple[str, Word]]:
