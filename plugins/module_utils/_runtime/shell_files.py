@@ -10,7 +10,8 @@ from .syntax import Command, Script, Word
 # What is done to a file. WRITE sets its contents; CHANGE is any other change, such as removing it.
 READ, WRITE, CHANGE = "read", "write", "change"
 
-_LONGEST_PATH = 4096
+# Without a limit, each `cd` into a folder that is not there would make the next one costlier.
+_LONGEST_GUESS = 256
 _READERS = (
     *("cat", "bat", "tac", "nl", "head", "tail", "less", "more", "wc", "sort", "uniq", "cut", "paste", "column"),
     *("diff", "cmp", "comm", "od", "xxd", "hexdump", "strings", "base64", "file", "source", "."),
@@ -66,7 +67,9 @@ def accessed(script: Script, folder: str, home: str) -> list[tuple[str, str]]:
 def _after_cd(operands: list[Word], before: list[str], home: str) -> list[str]:
     """Where the shell may be. A folder that is not there yet may be made first, or the `cd` may fail."""
     target = os.path.normpath(_paths(operands[0], before[-1], home)[-1]) if operands else home
-    return [target] if os.path.isdir(target) else [before[0], target[:_LONGEST_PATH]]
+    if os.path.isdir(target):
+        return [target]
+    return [before[0], target] if len(target) <= _LONGEST_GUESS else before[:1]
 
 
 def _redirected(command: Command) -> list[tuple[str, Word]]:

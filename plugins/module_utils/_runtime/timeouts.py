@@ -12,5 +12,9 @@ _ONE_DAY = 86400
 
 def time_limit(event: str, handler: Mapping[str, Any]) -> float:
     """In seconds. The cap keeps a value meant as milliseconds within what agy and the system can count."""
-    default = 30 if event == "UserPromptSubmit" else 600
-    return _ONE_DAY if handler.get("async") else min(float(handler.get("timeout") or default), _ONE_DAY)
+    if handler.get("async"):
+        return _ONE_DAY
+    seconds = handler.get("timeout")
+    if isinstance(seconds, (int, float)) and seconds > 0:
+        return min(seconds, _ONE_DAY)
+    return 30 if event == "UserPromptSubmit" else 600

@@ -1,0 +1,237 @@
+"""Deny and ask rules. Tables call the guard directly; the stories run the installed one."""
+
+import pytest
+
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime import guard
+
+
+def decision(host, name, args, **source):
+    payload = host.payload("PreToolUse", toolCall={"name": name, "args": args})
+    answer = guard.decide({"sources": {"only": host.source(**source)}}, payload)
+    return answer and answer["decision"]
+
+
+def reads(host, path, *deny):
+    return decision(host, "read_file", {"Path": str(path)}, deny=deny)
+
+
+def test_a_denial_names_the_rule_and_its_file(host):
+    host.set_guard(host.source(deny=["Read(**/*.pem)", "Bash(git push * --force)"], ask=["Bash(npm publish*)"]))
+    settings = host.home / ".claude/settings.json"
+    blocked = {"decision": "deny", "reason": f"Blocked by the deny rule Read(**/*.pem) in {settings}."}
+    assert host.call("read_file", {"Path": "certs/a.pem"}) == blocked
+    assert host.call("view_file", {"AbsolutePath": f"{host.project}/a.pem"}, old_agy=True) == blocked
+    assert host.run("grep -n BEGIN certs/a.pem") == blocked
+    assert "Bash(git push * --force)" in host.run("make && git push origin --force")["reason"]
+    assert host.run("npm publish")["decision"] == "force_ask"
+    assert host.run("git push origin") is None
+    assert host.call("read_file", {"Path": "a.py"}) is None
+
+
+def test_deny_beats_ask_across_files_and_an_exemption_stays_in_its_own(host):
+    host.set_guard(host.source(ask=["Read"], deny=["Read(!a.pem)"]), host.source(deny=["Read(*.pem)"]))
+    assert host.call("read_file", {"Path": "a.pem"})["decision"] == "deny"
+    assert host.call("read_file", {"Path": "a.py"})["decision"] == "force_ask"
+
+
+def test_a_projects_rules_hold_in_its_subfolders_and_worktrees_only(host):
+    project = str(host.project)
+    outer = host.worktree(host.home / "fix")
+    inner = host.worktree(host.project / ".claude/worktrees/try")
+    (host.home / "link").symlink_to(host.project)
+    host.set_guard(host.source(project=project, anchor=project, deny=["Bash(make deploy)", "Edit(/db/**)"]))
+    for folder in (host.project, host.project / "api", outer, inner, host.home / "link"):
+        assert host.run("make deploy", **host.working_in(folder))["decision"] == "deny"
+        assert host.call("edit_file", {"Path": "db/a.sql"}, **host.working_in(folder))["decision"] == "deny"
+    assert host.call("edit_file", {"Path": "lib/db/a.sql"}) is None
+    for folder in (host.home, f"{project}ping"):
+        assert host.run("make deploy", **host.working_in(folder)) is None
+
+
+@pytest.mark.parametrize(
+    ("rules", "blocked", "free"),
+    [
+        (["Read(.env)"], [".env", "a/b/.env", "a/../.env", ".ENV"], [".env.example", "../.env"]),
+        (["Read(./.env.*)"], [".env.local"], [".env"]),
+        (["Read(secrets/**)"], ["secrets", "secrets/a/b", "x/secrets/a"], ["secrets.md"]),
+        (["Read(config/keys/**)"], ["config/keys/a"], ["x/config/keys/a"]),
+        (["Read(build/)"], ["build/a"], ["build"]),
+        (["Read(~/.ssh/**)"], ["~/.ssh/id", "../../.ssh/id", "~/.ssh"], [".ssh/id", "~/.sshd"]),
+        (["Read(~/*.key)"], ["~/a.key"], ["a.key"]),
+        (["Read(~/**/id_rsa?)"], ["x/id_rsa2"], ["x/id_rsa"]),
+        (["Read(//etc/x/*.conf)"], ["/etc/x/a.conf", "//etc/x/a.conf", "file:///etc/x/a.conf"], ["etc/x/a.conf"]),
+        (["Read(//**/.env)"], ["/srv/.env", ".env"], ["/srv/env"]),
+        (["Read(/notes/**)"], ["~/.claude/notes/a"], ["/notes/a", "notes/a"]),
+        (["Read(*.pem)", "Read(!ok.pem)"], ["a.pem"], ["ok.pem", "x/ok.pem"]),
+        (["Read(!ok.pem)", "Read(*.pem)"], ["ok.pem"], ["!ok"]),
+        (["Read(~/**/*.pem)", "Read(!ok.pem)"], ["ok.pem"], ["ok"]),
+        (["Read(secrets/**)", "Read(!secrets/public/**)"], ["secrets/public/a"], ["public/a"]),
+        (["Read(app/[id]/**)"], ["app/[id]/page.tsx", "app/i/page.tsx"], ["app/id/page.tsx"]),
+        (["Read(\\[old\\] \\*/**)"], ["[old] */a"], ["[old] x/a"]),
+        (["Read(Finance (2024)/**)"], ["Finance (2024)/a"], ["Finance/a"]),
+        (["Grep(*.pem)"], ["a.pem"], ["a"]),
+    ],
+)
+def test_path_rules(shared_host, monkeypatch, rules, blocked, free):
+    monkeypatch.setenv("HOME", str(shared_host.home))
+    assert [path for path in blocked + free if reads(shared_host, path, *rules)] == blocked
+
+
+def test_links_on_either_side_are_followed(host):
+    vault = host.home / "vault"
+    (vault / "inner").mkdir(parents=True)
+    (host.home / ".ssh").symlink_to(vault)
+    (host.project / "notes").symlink_to(vault / "id")
+    (host.project / "door").symlink_to(vault / "inner")
+    (host.project / "a.pem").symlink_to(host.home / "plain")
+    for path in (vault / "id", "notes", "door/../id"):
+        assert reads(host, path, "Read(~/.ssh/**)") == "deny"
+    assert reads(host, "a.pem", "Read(*.pem)") == "deny"
+    assert reads(host, host.home / "plain", "Read(*.pem)", "Read(~/.ssh/**)") is None
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "writes"),
+    [
+        ("read_file", "Path", False),
+        ("view_file", "AbsolutePath", False),
+        ("grep_search", "SearchPath", False),
+        ("find_by_name", "SearchDirectory", False),
+        ("list_dir", "DirectoryPath", False),
+        ("write_file", "Path", True),
+        ("edit_file", "Path", True),
+        ("write_to_file", "TargetFile", True),
+        ("replace_file_content", "TargetFile", True),
+        ("multi_replace_file_content", "TargetFile", True),
+    ],
+)
+def test_which_rules_govern_each_file_tool(shared_host, name, key, writes):
+    assert decision(shared_host, name, {key: "x"}, deny=["Read(x)"]) == "deny"
+    assert decision(shared_host, name, {key: "x"}, ask=["Read(x)"]) == (None if writes else "force_ask")
+    for rule in ("Edit(x)", "Write(x)", "MultiEdit(x)", "NotebookEdit(x)", "Edit"):
+        assert decision(shared_host, name, {key: "x"}, deny=[rule]) == ("deny" if writes else None)
+
+
+BLOCKED_LINES = [
+    "cat .env",
+    "/bin/cat -n './.env'",
+    "ls && timeout 5 head -n 3 api/.env | wc",
+    'echo "$(cat .env)"',
+    "grep -A 3 KEY .env",
+    "grep -e KEY -- .env",
+    "grep -f .env notes",
+    "rg KEY ~/.aws",
+    "sed -n 1p .env",
+    "awk -F = '{print $2}' .env",
+    "jq -e . .env",
+    "source .env",
+    "wc < .env",
+    "echo A=1 >>.env",
+    "cp .env /tmp/copy",
+    "cp /tmp/uv.lock .",
+    "dd if=.env",
+    "cat .e*",
+    'cat "$HOME/.aws/credentials"',
+    "cd && cat .aws/credentials",
+    "cd ../..; find .aws -type f",
+    "cd missing; cat ../../.aws/credentials",
+    "(cd /); cat .env",
+    "cd /; cd -; cat .env",
+    "sed -i '' s/a/b/ uv.lock",
+    "sed -Ei.bak s/a/b/ uv.lock",
+    "make 2>&1 | tee -a uv.lock",
+    "make &> uv.lock",
+    "rm -f uv.lock",
+    "mv uv.lock old",
+]
+FREE_LINES = [
+    "echo .env >> .gitignore",
+    "grep .env .gitignore",
+    "grep -C 2 .env .gitignore",
+    "grep -r --exclude .env KEY src",
+    "find . -name .env",
+    "ls .e*",
+    "cat '.e*'",
+    "cat '~/.aws/credentials'",
+    "cat uv.lock",
+    "sed -n 1p uv.lock",
+    "cp uv.lock /tmp/copy",
+    "rm .env",
+    "cd / && cat .env",
+    "cat <<EOF\n.env\nEOF",
+    "cat <<< .env",
+]
+
+
+@pytest.mark.parametrize("line", BLOCKED_LINES + FREE_LINES)
+def test_files_named_in_a_command(shared_host, line):
+    (shared_host.project / ".env").touch()
+    deny = ["Read(.env)", "Read(~/.aws/**)", "Edit(*.lock)"]
+    expected = "deny" if line in BLOCKED_LINES else None
+    assert decision(shared_host, "run_command", {"CommandLine": line}, deny=deny) == expected
+
+
+def test_a_command_runs_in_its_own_folder_on_older_agy(shared_host):
+    args = {"CommandLine": "cat id", "Cwd": str(shared_host.home / ".ssh")}
+    assert decision(shared_host, "run_command", args, deny=["Read(~/.ssh/**)"]) == "deny"
+
+
+def fetch(url):
+    return "read_url_content", {"Url": url}
+
+
+def mcp(server, tool, **arguments):
+    return "call_mcp_tool", {"ServerName": server, "ToolName": tool, "Arguments": arguments}
+
+
+def agents(*kinds):
+    return "invoke_subagent", {"Subagents": [{"TypeName": kind} for kind in kinds]}
+
+
+@pytest.mark.parametrize(
+    ("rule", "hit", "miss"),
+    [
+        ("WebFetch(domain:a.example)", fetch("https://u:p@A.example.:8443/x"), fetch("https://b.a.example")),
+        ("WebFetch(domain:a.example)", fetch("a.example/?to=http://b"), fetch("https://a.example@b.example/")),
+        ("WebFetch(domain:*.a.example)", fetch("http://c.b.a.example"), fetch("http://a.example")),
+        ("WebFetch(domain:example.*)", fetch("http://example.org"), fetch("http://example.b.org")),
+        ("WebFetch(domain:*)", fetch("http://a.b.example"), ("search_web", {})),
+        ("WebSearch", ("search_web", {"query": "x"}), fetch("http://a.example")),
+        ("WebSearch(x)", ("search_web", {"query": "x"}), ("search_web", {"query": "y"})),
+        ("Web*", ("search_web", {}), ("run_command", {})),
+        ("Bash(*)", ("run_command", {"CommandLine": "ls"}), ("read_file", {})),
+        ("Write", ("write_file", {"Path": "a"}), ("edit_file", {"Path": "a"})),
+        ("mcp__*", ("mcp_a_b", {}), ("run_command", {})),
+        ("mcp__git", mcp("git", "log"), mcp("git__hub", "log")),
+        ("mcp__git__*", ("mcp_git_log_all", {}), mcp("github", "log")),
+        ("mcp__git__delete_*", mcp("git", "delete_repo"), mcp("git", "get_repo")),
+        ("mcp__my_wiki__get", mcp("my.wiki", "get"), mcp("my.wiki", "get_all")),
+        ("mcp__new_one__drop", ("mcp_new_one_drop", {}), ("mcp_new_one_add", {})),
+        ("mcp__plugin_fmt_db__drop", ("mcp_fmt_db_drop", {}), mcp("db", "drop")),
+        ("mcp__git__push(force:true)", mcp("git", "push", force=True), mcp("git", "push", force=False)),
+        ("mcp__git__push(branch:rel*)", mcp("git", "push", branch="release"), mcp("git", "push")),
+        ("Agent(deployer)", agents("reviewer", "deployer"), agents("reviewer")),
+        ("Task(ops:deployer)", agents("deployer"), agents("ops")),
+        ("Agent(subagent_type:dep*)", agents("deployer"), agents("reviewer")),
+    ],
+)
+def test_rules_on_other_tools(shared_host, rule, hit, miss):
+    source = {"deny": [rule], "servers": {"fmt_db": "plugin_fmt_db", "git": "git"}}
+    assert decision(shared_host, *hit, **source) == "deny"
+    assert decision(shared_host, *miss, **source) is None
+
+
+def test_a_star_covers_tools_that_claude_lacks(shared_host):
+    assert decision(shared_host, "generate_image", {}, ask=["*"]) == "force_ask"
+
+
+def test_a_command_too_deep_to_read_is_put_to_the_user(shared_host):
+    line = "$(" * 500 + "rm x" + ")" * 500
+    assert decision(shared_host, "run_command", {"CommandLine": line}, deny=["Bash(rm *)"]) == "force_ask"
+
+
+def test_a_damaged_entry_leaves_the_others_working(shared_host, capsys):
+    payload = shared_host.payload("PreToolUse", toolCall={"name": "search_web"})
+    sources = {"damaged": {}, "sound": shared_host.source(deny=[None, "// web", "WebSearch"])}
+    assert guard.decide({"sources": sources}, payload)["decision"] == "deny"
+    assert "damaged" in capsys.readouterr().err
