@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, NoReturn
+from typing import Any
 
 from .json_layout import COMMENT, SPACE, Container, Style
 
@@ -135,7 +136,7 @@ def _as_strict(text: str) -> str:
 
 def _decode(strict: str) -> Any:
     try:
-        value = json.loads(strict, parse_constant=_refuse_constant)
+        value = json.loads(strict, parse_constant=_finite, parse_float=_finite)
     except json.JSONDecodeError as error:
         problem = re.sub(r"( starting)? at$", "", error.msg[0].lower() + error.msg[1:])
         if strict.startswith("/*", error.pos):
@@ -152,8 +153,11 @@ def _decode(strict: str) -> Any:
     raise _find_excess(strict)
 
 
-def _refuse_constant(_name: str) -> NoReturn:
-    raise ValueError
+def _finite(number: str) -> float:
+    value = float(number)
+    if not math.isfinite(value):
+        raise ValueError("not a finite number")
+    return value
 
 
 def _find_excess(strict: str) -> JsonSyntaxError:
@@ -163,10 +167,9 @@ def _find_excess(strict: str) -> JsonSyntaxError:
         depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
         if depth > MAX_DEPTH:
             return _error(strict, token.start(), f"nested more than {MAX_DEPTH} levels deep")
-        if token[0].startswith(("NaN", "Infinity", "-Infinity")):
+        number = re.match(r"NaN|-?Infinity|-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?", token[0])
+        if number and not math.isfinite(float(number[0])):
             return _error(strict, token.start(), "not a finite number")
-        if re.match(r"-?[0-9]{640}", token[0]):  # the lowest limit that Python can be set to
-            return _error(strict, token.start(), "number too long")
     return JsonSyntaxError(1, "nested too deeply")
 
 

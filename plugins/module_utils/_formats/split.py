@@ -28,28 +28,28 @@ def _line_cuts(data: bytes) -> tuple[list[int], ...]:
     cuts: tuple[list[int], ...] = ([], [], [], [])
     fence = b""
     offset = 0
-    after_blank = started = False
+    after_blank = False
     for line in data.splitlines(keepends=True):
         content = line.strip()
-        if started:
-            cuts[2 * bool(fence) + (not (after_blank and content))].append(offset)
+        cuts[2 * bool(fence) + (not (after_blank and content))].append(offset)
         if fence:
             if content.startswith(fence) and not content.strip(fence[:1]):
                 fence = b""
         elif opening := re.match(rb"`{3,}(?=[^`]*$)|~{3,}", content):
             fence = opening[0]
-        after_blank, started = not content, started or bool(content)
+        after_blank = not content
         offset += len(line)
     return cuts
 
 
 def _best_cut(data: bytes, choices: tuple[list[int], ...], start: int, end: int) -> int:
+    first_word = end - len(data[start:end].lstrip())  # a cut before it would leave a blank part
     for offsets in choices:
         count = bisect_right(offsets, end)
-        if count and offsets[count - 1] > start:
+        if count and offsets[count - 1] > first_word:
             return offsets[count - 1]
     space = max(data.rfind(b" ", start, end), data.rfind(b"\t", start, end))
-    if space >= start:
+    if space > first_word:
         return space + 1
     while end > start and data[end] & 0xC0 == 0x80:  # a continuation byte
         end -= 1

@@ -130,7 +130,8 @@ class Reader:
         source = quoted or ("" if _INDICATOR.match(self._text, start) else self._take(_PLAIN[False]) or "")
         if "\n" in source or not self._take(_COLON):
             return None
-        self.portable &= self._at - start < _LONGEST_PORTABLE_KEY and source != "" and is_surely_text(source)
+        self.portable &= self._at - start < _LONGEST_PORTABLE_KEY and is_surely_text(source)
+        self.portable &= source[:1] not in ("", ",")
         return self._unquote(quoted) if quoted else source
 
     def _store(self, mapping: dict[str, Any], key: str, value: Any) -> None:

@@ -58,6 +58,8 @@ def test_strict(header, fields):
         ("a: x\n...", {"a": "x"}),
         ("a: &m\n  k: v\nb:\n  <<: *m\n  l: !!str w", {"a": {"k": "v"}, "b": {"k": "v", "l": "w"}}),
         ("a: {{x}}", {"a": {"{x}": None}}),
+        (",a: x", {",a": "x"}),
+        ("a: ,x", {"a": ",x"}),
         ("name: 123", {"name": "123"}),
         ("name: no", {"name": "no"}),
         ("description: 2030-01-01", {"description": "2030-01-01"}),

@@ -79,6 +79,7 @@ def test_loads(text, value):
         ("\ufeff\ufeff{}", 1, "expecting value"),
         ('["NaN",\nNaN]', 2, "not a finite number"),
         ("[-Infinity]", 1, "not a finite number"),
+        ("[1.5,\n1e999]", 2, "not a finite number"),
         pytest.param("\n" + "[" * 100_000, 2, "nested more than 200 levels deep", id="endless"),
         pytest.param("[" * 201 + "]" * 201, 1, "nested more than 200 levels deep", id="one too deep"),
     ],

@@ -22,6 +22,7 @@ from ansible_collections.devfleet.antigravity.plugins.module_utils._formats.spli
         (10, ["```\na\n\n", "b\nc\nd\n```"]),
         (16, ["```a``` b\n\n", "c\nd\ne\nf"]),
         (6, ["\n\nab ", "cde"]),
+        (4, ["abc\n", "\ndef", "gh"]),
     ],
 )
 def test_cuts(limit, parts):
