@@ -5,6 +5,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+pytest.register_assert_rewrite("tests.support")
+
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -19,3 +21,14 @@ def away_from_the_real_home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("CLAUDE", "CODEX", "ANTHROPIC", "GEMINI", "GIT_", "XDG_")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def home(tmp_path):
+    """An empty home in which Claude Code has been started once."""
+    from tests.support.home import Home
+
+    home = Home(tmp_path / "home")
+    home.state()
+    home.settings()
+    return home

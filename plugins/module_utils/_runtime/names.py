@@ -44,9 +44,9 @@ def is_plain(text: str, also: str = "") -> bool:
     return set(text) - _PLAIN <= set(also)
 
 
-def sanitised(name: str) -> str:
+def sanitised(name: str, filler: str = "_") -> str:
     """A server's or tool's name as it appears in `mcp__<server>__<tool>`."""
-    return "".join(character if character in _PLAIN else "_" for character in name)
+    return "".join(character if character in _PLAIN else filler for character in name)
 
 
 def listed_in(matcher: str) -> list[str] | None:

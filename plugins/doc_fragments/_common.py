@@ -1,0 +1,146 @@
+# Copyright (c) devfleet.antigravity maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  home:
+    description:
+      - The home to work on. By default, that of the user who runs the module. That user must own it.
+      - When it is set, E(CLAUDE_CONFIG_DIR) and E(CODEX_HOME) are ignored.
+      - In the other options, V(~) and relative paths start from this home.
+    type: str
+  agy_path:
+    description: The agy program. By default it is looked for on E(PATH) and in the usual install folders.
+    type: str
+requirements:
+  - Python 3.9 or newer, on Linux, macOS or WSL
+"""
+
+    SOURCES = r"""
+options:
+  claude_dir:
+    description: Claude Code's folder. By default E(CLAUDE_CONFIG_DIR), else C(~/.claude).
+    type: str
+  claude_managed_dir:
+    description:
+      - The folder of Claude Code's managed settings. By default C(/etc/claude-code), or on macOS
+        C(/Library/Application Support/ClaudeCode).
+    type: str
+"""
+
+    MIGRATION = r"""
+options:
+  state:
+    description:
+      - V(present) migrates, and brings an earlier migration up to date.
+      - V(absent) rolls back. It needs neither the source nor any opt-in, and keeps what the user has edited since.
+    type: str
+    choices: [present, absent]
+    default: present
+  roots:
+    description:
+      - Only projects in these folders are in scope. What an earlier run did for others is left alone.
+      - By default the projects that the source recorded or, if it recorded none, the repositories in the home.
+    type: list
+    elements: str
+    default: []
+  include_repos:
+    description: Write into the git repositories that the source trusts.
+    type: bool
+    default: false
+  register_projects:
+    description: Register each repository that gets content in C(.agents/) as an agy project.
+    type: bool
+    default: true
+  include_orphan_memory:
+    description: For memory. Make global the notes whose project folder is gone.
+    type: bool
+    default: false
+  promote_project_mcp:
+    description: For MCP servers. Merge approved project servers into the global file, renamed where names clash.
+    type: bool
+    default: false
+  bridge_remote_mcp:
+    description:
+      - For MCP servers, those of plugins too. Reach SSE servers, and remote servers that use variables, through
+        C(npx mcp-remote). That downloads the package when agy first starts such a server.
+    type: bool
+    default: false
+  apply_permissions:
+    description: For permissions. Apply the allow list of the proposal.
+    type: bool
+    default: false
+  approved_permissions:
+    description: For permissions. The agy rules that O(apply_permissions=true) applies, in place of the host's proposal.
+    type: list
+    elements: str
+  return_proposal:
+    description: For permissions. Return the proposal, so that it can be reviewed on the controller.
+    type: bool
+    default: false
+  agy_version:
+    description:
+      - For agents, those of plugins too. The agy version whose tool names they get.
+      - By default what C(agy --version) says or, with no agy on the host, the newest known.
+    type: str
+  brief:
+    description: Return counts in place of the changes, and of the findings of what arrived. Faster on large homes.
+    type: bool
+    default: false
+  policy:
+    description: Company rules. Names may hold the wildcards V(*) and V(?), and letter case is ignored in them.
+    type: dict
+    suboptions:
+      allow_mcp_servers:
+        description: If given, only servers of these names move. A plugin's server is also known as C(plugin:server).
+        type: list
+        elements: str
+      block_mcp_servers:
+        description: Servers of these names never move.
+        type: list
+        elements: str
+        default: []
+      allow_plugins:
+        description: If given, only these plugins move. Each is known as C(name) and as C(name@marketplace).
+        type: list
+        elements: str
+      block_plugins:
+        description: These plugins never move.
+        type: list
+        elements: str
+        default: []
+      deny_rules:
+        description: Deny rules for everyone, in Claude Code's syntax or agy's.
+        type: list
+        elements: str
+        default: []
+      never_allow_rules:
+        description: agy rules. An allow rule that overlaps one, by being wider or narrower, is never applied.
+        type: list
+        elements: str
+        default: []
+      fail_on_lost_guardrail:
+        description: Fail before any write if a deny rule, ask rule, blocking hook or sandbox would not hold under agy.
+        type: bool
+        default: false
+attributes:
+  check_mode:
+    description: Can predict its changes without making them.
+    support: full
+  diff_mode:
+    description: Can show what it changes.
+    support: full
+    details: Any text can hold a token, so the diff describes files and masks the values in JSON entries.
+  idempotent:
+    description: A second run with the same input changes nothing.
+    support: full
+notes:
+  - The source is only read. Nothing that the user wrote or edited in agy's files is overwritten.
+  - All the migration modules take the same options, so that C(module_defaults) can set them once for the group
+    C(devfleet.antigravity.migrate). A module ignores those that are for another resource.
+"""

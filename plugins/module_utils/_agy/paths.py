@@ -1,0 +1,21 @@
+"""Where agy keeps things, and where we do."""
+
+from __future__ import annotations
+
+WORKSPACE_FOLDER = ".agents"
+
+
+class Paths:
+    def __init__(self, home: str) -> None:
+        self.home = home
+        self.gemini = f"{home}/.gemini"
+        self.config = f"{self.gemini}/config"
+        self.projects = f"{self.config}/projects"
+        self.settings = f"{self.gemini}/antigravity-cli/settings.json"
+        self.state = f"{self.gemini}/.agy-migrate"
+        self.ledger = f"{self.state}/ledger.json"
+        self.backups = f"{self.state}/backups"
+        self.proposal = f"{self.state}/proposed-permissions.json"
+        self.runtime = f"{self.state}/runtime"
+        self.hook_configs = f"{self.state}/hooks"
+        self.guard_config = f"{self.state}/guard.json"

@@ -1,0 +1,43 @@
+"""agy's permission rules: `action(target)`."""
+
+from __future__ import annotations
+
+import re
+from fnmatch import fnmatchcase
+
+_RULE = re.compile(r"(command|read_file|write_file|read_url|execute_url|mcp|unsandboxed)\((.*\S.*)\)")
+
+
+def parse(rule: object) -> tuple[str, list[str]] | None:
+    """The action, and the target as steps from the general to the particular. No steps is everything."""
+    found = _RULE.fullmatch(rule) if isinstance(rule, str) and len(rule) < 10_000 else None
+    if not found:
+        return None
+    action, target = found[1], found[2].strip()
+    if action in ("command", "unsandboxed"):
+        steps = target.split()
+    elif action.endswith("_url"):
+        steps = target.lower().split(".")[::-1]
+    else:
+        steps = target.rstrip("/").split("/")
+    return action, steps[:-1] if steps[-1] == "*" else steps
+
+
+def overlap(rule: str, pattern: str) -> bool:
+    """Whether the rule could allow anything that the pattern, a rule or a glob over rules, is about."""
+    one, other = parse(rule), parse(pattern)
+    if fnmatchcase(rule, pattern):
+        return True
+    if not (one and other) or one[0].replace("unsandboxed", "command") != other[0]:
+        return False
+    if one[1] and one[1][0].startswith("regex:"):
+        expressions = [one[1][0].removeprefix("regex:"), *one[1][1:]]
+        return all(_may_match(expression, step) for expression, step in zip(expressions, other[1]))
+    return all(fnmatchcase(step, glob) for step, glob in zip(one[1], other[1]))
+
+
+def _may_match(expression: str, word: str) -> bool:
+    try:
+        return bool(re.fullmatch(expression, word))
+    except re.error:
+        return True

@@ -1,0 +1,100 @@
+"""One run on one home: read, translate, reconcile."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import partial
+from typing import NamedTuple
+
+from ._agy.paths import Paths
+from ._errors import MigrationError
+from ._files import is_within_any
+from ._findings import OTHER, Finding
+from ._options import RESOURCES, Options
+from ._reconcile import ledger, writer
+from ._reconcile.artifacts import Claim, Item
+from ._reconcile.lock import locked
+from ._reconcile.plan import make_plan
+from ._reconcile.steps import Plan
+from ._resources.context import Context, Resource
+from ._resources.privacy import keep_out_of_git
+from ._resources.registration import register
+
+# agy may rewrite a file between our reading and our writing it. Then we plan again.
+MAX_ATTEMPTS = 5
+
+
+class Run(NamedTuple):
+    context: Context
+    resources: list[str]
+    plan: Plan
+
+
+class LostGuardrailError(MigrationError):
+    def __init__(self, run: Run, lost: list[Finding]) -> None:
+        names = ", ".join(f"{finding.subject.name} ({finding.reason.code})" for finding in lost[:10])
+        super().__init__(
+            f"{len(lost)} guardrails would not hold under agy, and the policy forbids that: {names}. "
+            "Nothing was changed. Each finding says what to do."
+        )
+        self.run = run
+
+
+def migrate(options: Options, resources: Mapping[str, Resource], *, dry_run: bool) -> Run:
+    """A dry run is the same path without its last step."""
+    with locked(options.home, exclusive=not dry_run):
+        attempts_left = MAX_ATTEMPTS
+        while True:
+            run = _plan(options, resources)
+            try:
+                if not dry_run:
+                    writer.apply(run.plan, run.context.paths)
+                return run
+            except writer.StalePlanError:
+                attempts_left -= 1
+                if not attempts_left:
+                    raise
+
+
+def _plan(options: Options, resources: Mapping[str, Resource]) -> Run:
+    context = Context(options, ledger.load(Paths(options.home)))
+    names = list(resources)
+    if options.state == "absent":
+        stands = partial(_is_out_of_scope, options, names)
+        return Run(context, names, make_plan(context.paths, context.ledger, (), stands, (), rolling_back=True))
+
+    setup = context.setup
+    wishes = [wish for resource in resources.values() for wish in resource(context)] if setup.sources else []
+    items = [wish for wish in wishes if isinstance(wish, Item)]
+    keep_out_of_git(context, items)
+    register(context, items)
+    if len(names) == len(RESOURCES):
+        setup.report_the_rest()
+    plan = make_plan(context.paths, context.ledger, items, partial(_stands, context, names), setup.read_only_paths)
+    # Readers serve several resources, so they may meet one file twice, or one that is not this run's business.
+    of_readers = [
+        finding for finding in dict.fromkeys(setup.log.findings) if finding.subject.resource in (*names, OTHER)
+    ]
+    plan.findings += [*(wish for wish in wishes if isinstance(wish, Finding)), *of_readers]
+    run = Run(context, names, plan)
+    if options.policy.fail_on_lost_guardrail and (lost := [it for it in plan.findings if it.loses_guardrail]):
+        raise LostGuardrailError(run, lost)
+    return run
+
+
+def _is_out_of_scope(options: Options, resources: list[str], claim: Claim) -> bool:
+    return claim.resource not in resources or bool(claim.project and not options.covers(claim.project))
+
+
+def _stands(context: Context, resources: list[str], claim: Claim) -> bool:
+    """Whether an earlier claim stays although this run did not renew it, because this run could not have."""
+    options, setup = context.options, context.setup
+    return (
+        _is_out_of_scope(options, resources, claim)
+        or not all(getattr(options, opt_in, False) for opt_in in claim.opt_ins)
+        or not setup.sources
+        or is_within_any(claim.origin, setup.log.unavailable)
+        or bool(claim.project and not setup.knows_projects)
+        or bool(claim.repository and not os.path.isdir(claim.repository))
+    )

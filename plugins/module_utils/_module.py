@@ -1,0 +1,35 @@
+"""The one place where a migration meets Ansible."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ._arguments import MIGRATION_SPEC, options_from
+from ._errors import MigrationError
+from ._migration import LostGuardrailError, migrate
+from ._options import select_resources
+from ._resources.context import Resource
+from ._result import as_result
+
+
+def run_module(resources: Mapping[str, Resource]) -> None:
+    """A module of several resources also takes `only` and `skip`."""
+    choice = {"type": "list", "elements": "str", "default": []}
+    spec = {**MIGRATION_SPEC, **({"only": choice, "skip": choice} if len(resources) > 1 else {})}
+    module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
+    params = module.params
+    describe = partial(as_result, brief=params["brief"], with_proposal=params["return_proposal"])
+    try:
+        names = select_resources(params.get("only") or (), params.get("skip") or ())
+        selected = {name: resources[name] for name in names if name in resources}
+        run = migrate(options_from(params), selected, dry_run=module.check_mode)
+        result = describe(run, diff=module._diff)
+    except LostGuardrailError as error:
+        unchanged = {"changed": False, "changes": [], "change_count": 0, "msg": str(error)}
+        module.fail_json(**{**describe(error.run, diff=False), **unchanged})
+    except MigrationError as error:
+        module.fail_json(msg=str(error))
+    module.exit_json(**result)

@@ -1,0 +1,82 @@
+"""What the user asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from ._errors import MigrationError
+from ._files import is_within
+from ._findings import BY_POLICY, Reason
+
+# In the order in which they are applied: guardrails come before anything that can act.
+RESOURCES = ("permissions", "hooks", "skills", "commands", "subagents", "mcp", "plugins", "memory", "claudemd", "trust")
+ALIASES = {"settings": ("trust", "permissions")}
+
+
+def select_resources(only: Sequence[str], skip: Sequence[str]) -> list[str]:
+    """Each list member may itself be a comma string."""
+    wanted, unwanted = _expand(only) or set(RESOURCES), _expand(skip)
+    return [name for name in RESOURCES if name in wanted - unwanted]
+
+
+def _expand(values: Sequence[str]) -> set[str]:
+    names = {name.strip().lower() for value in values for name in value.split(",")} - {""}
+    unknown = names - {*RESOURCES, *ALIASES}
+    if unknown:
+        known = ", ".join(sorted([*RESOURCES, *ALIASES]))
+        raise MigrationError(f"Unknown resource {', '.join(sorted(unknown))}. Choose from: {known}.")
+    return {resource for name in names for resource in ALIASES.get(name, (name,))}
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Company rules. An allow list of None allows everything; an empty one allows nothing."""
+
+    allow_mcp_servers: Sequence[str] | None = None
+    block_mcp_servers: Sequence[str] = ()
+    allow_plugins: Sequence[str] | None = None
+    block_plugins: Sequence[str] = ()
+    deny_rules: Sequence[str] = ()
+    never_allow_rules: Sequence[str] = ()
+    fail_on_lost_guardrail: bool = False
+
+    def refusal(self, kind: str, *names: str) -> Reason | None:
+        """Why one of the `mcp_servers` or `plugins`, known by any of these names, must stay out."""
+
+        def listed(patterns: Sequence[str]) -> bool:
+            return any(fnmatchcase(name.lower(), pattern.lower()) for name in names for pattern in patterns)
+
+        allowed = getattr(self, f"allow_{kind}")
+        if listed(getattr(self, f"block_{kind}")):
+            return BY_POLICY.saying(rule=f"block_{kind}")
+        if allowed is not None and not listed(allowed):
+            return BY_POLICY.saying(rule=f"allow_{kind}")
+        return None
+
+
+@dataclass(frozen=True)
+class Options:
+    """The modules' options, with every path absolute and free of links."""
+
+    home: str
+    home_as_given: str
+    claude_dir: str
+    claude_state_file: str
+    claude_managed_dir: str
+    state: str = "present"
+    roots: Sequence[str] = ()
+    include_repos: bool = False
+    include_orphan_memory: bool = False
+    register_projects: bool = True
+    promote_project_mcp: bool = False
+    bridge_remote_mcp: bool = False
+    apply_permissions: bool = False
+    approved_permissions: Sequence[str] | None = None
+    agy_path: str | None = None
+    agy_version: str | None = None
+    policy: Policy = field(default_factory=Policy)
+
+    def covers(self, project: str) -> bool:
+        return not self.roots or any(is_within(project, root) for root in self.roots)

@@ -1,0 +1,184 @@
+"""Decides, for each artifact, whether it is written, left alone or taken out."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from .._errors import UnreadableError
+from .._findings import CONFLICT, MIGRATED, MOVED, Finding, Reason, Subject
+from .artifacts import ENTRY, LINE, NODE, Artifact, Claim, Item, Key, Part
+from .ledger import Ledger, Record
+from .nodes import FOLDER
+from .survey import Comparison, Sighting, Survey
+
+ALREADY_THERE = Reason("already_there", MIGRATED, "agy already has the same. It stays the user's own.")
+EXISTS = Reason("exists", CONFLICT, "The user's own {place} stays. Rename or remove it to move this one.")
+EDITED = Reason("edited", CONFLICT, "{place} was edited since we wrote it, and stays. Delete it to get ours again.")
+KEPT = Reason("kept_edited", CONFLICT, "{place} was edited since we wrote it, so it was not removed. It is the user's.")
+NAME_CLASH = Reason("name_clash", CONFLICT, "Another item already goes to {place}. Rename one of them.")
+TARGET_UNREADABLE = Reason("target_unreadable", CONFLICT, "{path}: {problem}. Mend it, then run again.")
+
+
+class Decisions(NamedTuple):
+    records: dict[Key, Record]
+    writes: list[Comparison]
+    removals: dict[Key, Sighting]
+    # Paths that hold something of ours that the user edited, and that we now let go of.
+    abandoned: set[str]
+    findings: list[Finding]
+
+
+def _place(key: Key) -> str:
+    return (
+        f"{key.name} in {key.path}" if key.kind == ENTRY else key.path if key.kind == NODE else f"entry in {key.path}"
+    )
+
+
+class Decider:
+    def __init__(self, ledger: Ledger, survey: Survey, *, rolling_back: bool) -> None:
+        self._ledger = ledger
+        self._survey = survey
+        self._rolling_back = rolling_back
+        self._compared: dict[int, Comparison] = {}
+        self._granted: dict[Key, Comparison] = {}
+        self._claims: dict[Key, set[Claim]] = defaultdict(set)
+        self._decisions = Decisions({}, [], {}, set(), [])
+
+    def decide(self, items: Iterable[Item], stands: Callable[[Claim], bool]) -> Decisions:
+        """`stands` tells the earlier claims that this run must leave alone."""
+        for item in items:
+            self._decisions.findings.extend(self._consider(item))
+        for key, comparison in self._granted.items():
+            self._grant(key, comparison, stands)
+        for key, record in self._ledger.records.items():
+            if key in self._granted:
+                continue
+            claims = self._claims_on(key, stands)
+            if claims:
+                self._decisions.records[key] = record._replace(claims=claims)
+            else:
+                self._withdraw(key, record)
+        return self._decisions
+
+    def _consider(self, item: Item) -> list[Finding]:
+        everything = [*item.artifacts, *item.supports]
+        obstacle = None if item.dormant else self._obstacle(item)
+        for artifact in everything:
+            if artifact.key in self._ledger.records:
+                self._claims[artifact.key].add(item.claim)
+        if item.dormant:
+            return item.findings
+        if obstacle:
+            return [finding._replace(reason=obstacle) if finding.arrived else finding for finding in item.findings]
+        for comparison in map(self._compare, everything):
+            if comparison.is_ours_to_write:
+                self._granted.setdefault(comparison.artifact.key, comparison)
+                self._claims[comparison.artifact.key].add(item.claim)
+        return self._findings(item)
+
+    def _findings(self, item: Item) -> list[Finding]:
+        theirs = [comparison for comparison in map(self._compare, item.artifacts) if not comparison.is_ours_to_write]
+        edited = next((comparison for comparison in theirs if comparison.written), None)
+        if edited:
+            # In a folder, the other files are still kept up to date, so only the folder's own finding changes.
+            affected = 1 if item.folder else len(item.findings)
+            reason = EDITED.saying(place=_place(edited.artifact.key))
+            return [
+                *(finding._replace(reason=reason) for finding in item.findings[:affected]),
+                *item.findings[affected:],
+            ]
+        if theirs and len(theirs) == len(item.artifacts):
+            return [found._replace(reason=ALREADY_THERE) if found.reason == MOVED else found for found in item.findings]
+        return item.findings
+
+    def _compare(self, artifact: Artifact) -> Comparison:
+        # Many items share one artifact object. The comparison refers to it, so its id stays its own.
+        if id(artifact) not in self._compared:
+            self._compared[id(artifact)] = self._survey.compare(artifact)
+        return self._compared[id(artifact)]
+
+    def _obstacle(self, item: Item) -> Reason | None:
+        try:
+            return self._unsafe(item) or self._occupied(item)
+        except UnreadableError as error:
+            if error.path in self._shared_paths(item) and not item.claim.repository:
+                raise
+            return TARGET_UNREADABLE.saying(path=error.path, problem=error.problem)
+
+    def _shared_paths(self, item: Item) -> set[str]:
+        keys = [artifact.key for artifact in (*item.artifacts, *item.supports) if isinstance(artifact, Part)]
+        return {*(key.path for key in keys), *map(self._survey.place_written, keys)}
+
+    def _unsafe(self, item: Item) -> Reason | None:
+        for artifact in (*item.artifacts, *item.supports):
+            hazard = self._hazard(artifact.key, item.claim)
+            comparison = self._compare(artifact)
+            if hazard and not comparison.is_as_wanted:
+                return hazard
+        return None
+
+    def _hazard(self, key: Key, claim: Claim) -> Reason | None:
+        repository = claim.repository if key.path.startswith(claim.repository + "/") else ""
+        return self._survey.ground.obstacle(self._survey.place_written(key), repository, is_git_file=key.kind == LINE)
+
+    def _occupied(self, item: Item) -> Reason | None:
+        comparisons = [self._compare(artifact) for artifact in item.artifacts]
+        in_their_folder = item.folder and item.folder not in self._ledger.folders and os.path.lexists(item.folder)
+        if in_their_folder and not any(comparison.written for comparison in comparisons):
+            return None if all(each.is_as_wanted for each in comparisons) else EXISTS.saying(place=item.folder)
+        for comparison in comparisons:
+            key = comparison.artifact.key
+            if self._granted.get(key, comparison).wanted != comparison.wanted:
+                return NAME_CLASH.saying(place=_place(key))
+            if not (comparison.is_ours_to_write or comparison.written or comparison.is_as_wanted):
+                return EXISTS.saying(place=_place(key))
+        return None
+
+    def _claims_on(self, key: Key, stands: Callable[[Claim], bool]) -> frozenset[Claim]:
+        record = self._ledger.records.get(key)
+        renewed = self._claims.get(key, set())
+        return frozenset(renewed.union(filter(stands, record.claims - renewed) if record else ()))
+
+    def _grant(self, key: Key, comparison: Comparison, stands: Callable[[Claim], bool]) -> None:
+        stamp = comparison.actual.stamp if comparison.is_as_wanted else None
+        self._decisions.records[key] = Record(
+            frozenset([comparison.wanted]), self._claims_on(key, stands), stamp or "", comparison.source_stamp
+        )
+        if isinstance(comparison.artifact, Part) and comparison.artifact.secret:
+            self._survey.document(key).holds_secret = True
+        if not comparison.is_as_wanted:
+            self._decisions.writes.append(comparison)
+
+    def _withdraw(self, key: Key, record: Record) -> None:
+        claim = min(record.claims)
+        try:
+            actual = self._survey.look(key)
+        except UnreadableError as error:
+            if self._rolling_back or (key.kind != NODE and not claim.repository):
+                raise
+            self._postpone(key, record, TARGET_UNREADABLE.saying(path=error.path, problem=error.problem))
+            return
+        became_our_folder = actual.digest == FOLDER and key.path in self._ledger.folders
+        if actual.digest is None or became_our_folder:
+            return
+        if actual.digest not in record.digests:
+            self._decisions.abandoned.add(key.path)
+            self._report(key, claim, KEPT.saying(place=_place(key)))
+        elif hazard := self._hazard(key, claim):
+            self._postpone(key, record, hazard)
+        else:
+            self._decisions.removals[key] = actual
+
+    def _postpone(self, key: Key, record: Record, reason: Reason) -> None:
+        """The record stays, so a later run finishes the removal."""
+        self._decisions.records[key] = record
+        self._decisions.abandoned.add(key.path)
+        self._report(key, min(record.claims), reason)
+
+    def _report(self, key: Key, claim: Claim, reason: Reason) -> None:
+        name = key.name if key.kind == ENTRY else os.path.basename(key.path)
+        subject = Subject(claim.resource, "leftover", name, claim.origin)
+        self._decisions.findings.append(Finding(subject, reason, key.path))

@@ -1,0 +1,36 @@
+"""One run at a time per home."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .._errors import MigrationError
+
+WAIT_SECONDS = 300
+
+
+@contextmanager
+def locked(home: str, *, exclusive: bool) -> Iterator[None]:
+    """Locks the home folder itself: there is no file to create in a dry run, or to go stale after a crash."""
+    descriptor = os.open(home, os.O_RDONLY)
+    try:
+        deadline = time.monotonic() + WAIT_SECONDS
+        while not _try_lock(descriptor, fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH):
+            if time.monotonic() > deadline:
+                raise MigrationError(f"Another run has held {home} for {WAIT_SECONDS} seconds. Run again once it ends.")
+            time.sleep(0.05)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -1,0 +1,112 @@
+"""A plan: the steps that the writer takes, and the same steps as a person reads them."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Union
+
+from .._findings import Finding
+from .._secrets import MASK, mask, may_hold_secret
+from .artifacts import ENTRY, LINE, Copy, File, Key, Link, Node
+from .documents import MISSING, Document
+from .ledger import Ledger
+
+
+class Put(NamedTuple):
+    node: Node
+    # What the plan saw at the path. If that has changed, the plan is stale.
+    stamp: str | None
+    content: bytes | None = None
+    # Someone else's data is in it, so it must survive a power cut.
+    durable: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.node.path
+
+
+class Remove(NamedTuple):
+    path: str
+    stamp: str | None
+    content: bytes | None = None
+
+
+class MakeFolder(NamedTuple):
+    path: str
+    mode: int
+
+
+class RemoveFolder(NamedTuple):
+    path: str
+    with_contents: bool = False
+
+
+Step = Union[Put, Remove, MakeFolder, RemoveFolder]
+
+
+class Change(NamedTuple):
+    action: str
+    path: str
+    type: str
+    # What the diff is made from, when one is asked for.
+    about: Node | Document | None = None
+
+    def as_result(self) -> dict[str, str]:
+        return {"action": self.action, "path": self.path, "type": self.type}
+
+    def as_diff(self) -> dict[str, str]:
+        """Any text of the user's can hold a token, so a diff describes a file and shows only the shape of an entry."""
+        if isinstance(self.about, Document):
+            before, after = _show_parts(self.about)
+        else:
+            before = "" if self.action == "create" else f"{self.type} from an earlier run\n"
+            after = _describe(self.about)
+        return {"before_header": self.path, "after_header": self.path, "before": before, "after": after}
+
+
+@dataclass
+class Plan:
+    before: Ledger
+    after: Ledger
+    steps: list[Step] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    # Temporary files of a run that was killed.
+    leftovers: list[str] = field(default_factory=list)
+    # The resources that have something to change.
+    busy: set[str] = field(default_factory=set)
+
+
+def _describe(node: Node | None) -> str:
+    if isinstance(node, File):
+        return f"generated file, {len(node.content)} bytes, mode {node.mode:04o}\n"
+    if isinstance(node, Copy):
+        return f"copy of {node.source}\n"
+    return f"link to {node.target}\n" if isinstance(node, Link) else ""
+
+
+def _show_parts(document: Document) -> tuple[str, str]:
+    before, after = [], []
+    for key in sorted([*document.puts, *document.drops]):
+        old = document.get(key)
+        if old is not MISSING:
+            before.append(_show(key, old, None))
+        if key in document.puts:
+            after.append(_show(key, document.puts[key], None if old is MISSING else old))
+    if document.needs_tightening:
+        before.append(f"mode {document.mode:04o}\n")
+        after.append("mode 0600\n")
+    return "".join(before), "".join(after)
+
+
+def _show(key: Key, value: Any, old: Any) -> str:
+    if key.kind == LINE:
+        return f"{value}\n"
+    if isinstance(value, str):
+        is_command = value.startswith("command(")
+        shown = MASK if is_command and may_hold_secret(value[len("command(") : -1].split()) else value
+    else:
+        shown = mask(value, before=old)
+    place = ".".join((*key.pointer, key.name)) if key.kind == ENTRY else ".".join(key.pointer) + "[]"
+    return f"{place}: {json.dumps(shown, indent=2, ensure_ascii=False)}\n"

@@ -1,0 +1,99 @@
+"""Compares each artifact three ways: wanted, actual and last written."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from typing import NamedTuple
+
+from .._errors import UnreadableError
+from .artifacts import LINE, NODE, Artifact, Key, Part, Scratch, digest_value
+from .documents import MISSING, Document, JsonDocument, LineDocument
+from .ground import Ground
+from .ledger import Ledger
+from .nodes import FOLDER, Inspector
+
+
+class Sighting(NamedTuple):
+    """What stands at a key now. Both are None if nothing does."""
+
+    digest: str | None
+    stamp: str | None = None
+
+
+class Comparison(NamedTuple):
+    artifact: Artifact
+    wanted: str
+    source_stamp: str
+    actual: Sighting
+    # The digests that we may have left there; empty if the place was never ours.
+    written: frozenset[str]
+
+    @property
+    def is_as_wanted(self) -> bool:
+        return self.actual.digest == self.wanted
+
+    @property
+    def is_ours_to_write(self) -> bool:
+        digest = self.actual.digest
+        return digest is None or digest in self.written or (bool(self.written) and self.is_as_wanted)
+
+
+class Survey:
+    """One look at the disk. Every answer is remembered, so a plan rests on a single view of each file."""
+
+    def __init__(self, ledger: Ledger, read_only: Collection[str]) -> None:
+        self._ledger = ledger
+        self._inspector = Inspector(ledger.saved_at_ns)
+        self._sightings: dict[Key, Sighting] = {}
+        self.ground = Ground(read_only, self._is_our_file_or_link)
+        self.documents: dict[str, Document] = {}
+
+    def document(self, key: Key) -> Document:
+        if key.path not in self.documents:
+            self.documents[key.path] = (LineDocument if key.kind == LINE else JsonDocument)(key.path)
+        return self.documents[key.path]
+
+    def place_written(self, key: Key) -> str:
+        """A node replaces a link that stands at its path; a part is written through one."""
+        return os.path.realpath(key.path) if key.kind != NODE and os.path.islink(key.path) else key.path
+
+    def compare(self, artifact: Artifact) -> Comparison:
+        key = artifact.key
+        record = self._ledger.records.get(key)
+        if isinstance(artifact, Part):
+            wanted, source_stamp = digest_value(artifact.value), ""
+        else:
+            wanted, source_stamp = self._inspector.wanted(artifact, record)
+        actual = self.look(key)
+        if actual.digest == FOLDER and not isinstance(artifact, Scratch) and self._holds_only_ours(key.path):
+            actual = Sighting(None)
+        return Comparison(artifact, wanted, source_stamp, actual, record.digests if record else frozenset())
+
+    def look(self, key: Key) -> Sighting:
+        if key not in self._sightings:
+            self._sightings[key] = self._look(key)
+        return self._sightings[key]
+
+    def _look(self, key: Key) -> Sighting:
+        if key.kind != NODE:
+            value = self.document(key).get(key)
+            return Sighting(None if value is MISSING else digest_value(value))
+        folder = os.path.dirname(key.path)
+        if self.ground.base(folder) != folder:
+            return Sighting(None)
+        return Sighting(*self._inspector.actual(key.path, self._ledger.records.get(key)))
+
+    def _is_our_file_or_link(self, path: str) -> bool:
+        record = self._ledger.records.get(Key(NODE, path))
+        try:
+            return record is not None and self._inspector.actual(path, record)[0] in record.digests - {FOLDER}
+        except UnreadableError:
+            return False
+
+    def _holds_only_ours(self, folder: str) -> bool:
+        """Then it makes way for a file of the same name, as when a plugin's update reshapes its tree."""
+        return folder in self._ledger.folders and all(
+            self._is_our_file_or_link(child) or self._holds_only_ours(child)
+            for child in (f"{folder}/{name}" for name in os.listdir(folder))
+        )

@@ -1,0 +1,81 @@
+"""Where content goes: the user's agy configuration, or one project's .agents folder."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Protocol, TypeVar
+
+from .._agy.paths import WORKSPACE_FOLDER
+from .._findings import HELD, UNSUPPORTED, UNTRUSTED, Finding, Reason
+from .._git import GitUnavailableError
+from .._reconcile.artifacts import SHARED_MODE, Artifact, Claim, File, Item
+from .._sources.model import Project
+from .context import Context
+
+NEEDS_INCLUDE_REPOS = Reason(
+    "needs_include_repos", HELD, "It belongs in a repository, and those are written only on request.", "include_repos"
+)
+NOT_A_REPOSITORY = Reason(
+    "not_a_repository",
+    UNSUPPORTED,
+    "{project} is not in a git repository. Move the item to the user's scope, or run git init.",
+)
+
+
+class InProject(Protocol):
+    @property
+    def project(self) -> Project | None: ...
+
+
+T = TypeVar("T", bound=InProject)
+
+
+class Place:
+    def __init__(self, context: Context, project: Project | None) -> None:
+        self._context = context
+        self.project = project
+        self.folder = f"{project.path}/{WORKSPACE_FOLDER}" if project else context.paths.config
+        # Why nothing may be written here, if so.
+        self.refusal: Reason | None = None
+        if project and not project.trusted:
+            self.refusal = UNTRUSTED.saying(project=project.path)
+        elif project and not project.repository:
+            self.refusal = NOT_A_REPOSITORY.saying(project=project.path)
+        elif project and not context.options.include_repos:
+            self.refusal = NEEDS_INCLUDE_REPOS
+
+    def claim(self, resource: str, origin: str, opt_ins: tuple[str, ...] = ()) -> Claim:
+        if self.project:
+            return Claim(resource, origin, self.project.path, ("include_repos", *opt_ins))
+        return Claim(resource, origin, "", opt_ins)
+
+    def converted(
+        self, finding: Finding, artifacts: Sequence[Artifact], folder: str = "", *, is_personal: bool = False
+    ) -> Item:
+        """The item for something made from one source file. It is as private as that file."""
+        item = Item(self.claim(finding.subject.resource, finding.subject.source), [finding], artifacts, folder=folder)
+        if self.project and not is_personal and self._is_tracked(self.project, finding.subject.source):
+            item.artifacts = [replace(it, mode=SHARED_MODE) if isinstance(it, File) else it for it in artifacts]
+        elif self.project:
+            item.private = [artifact.path for artifact in artifacts]
+        return item
+
+    def _is_tracked(self, project: Project, path: str) -> bool:
+        try:
+            return self._context.repositories.at(project.repository).tracks(self._context.setup.log.real_path(path))
+        except GitUnavailableError:
+            return False
+
+    def reference(self, path: str, start: str) -> str:
+        """A repository moves between machines, so paths in it are relative."""
+        return os.path.relpath(path, start) if self.project else path
+
+
+def by_project(items: Iterable[T]) -> dict[Project | None, list[T]]:
+    groups: dict[Project | None, list[T]] = defaultdict(list)
+    for item in items:
+        groups[item.project].append(item)
+    return groups

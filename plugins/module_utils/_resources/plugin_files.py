@@ -1,0 +1,99 @@
+"""Copies a plugin's own files, so that it outlives its folder in Claude Code's cache."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from .._errors import UnreadableError
+from .._files import MIB, describe, is_within, list_folder
+from .._findings import ADAPTED, Reason
+from .._reconcile.artifacts import Copy, Link, Node
+from .._secrets import is_credential_file
+from .._sources.log import MAX_FOLDER_DEPTH
+from .._sources.model import Plugin
+
+MAX_FILES = 20_000
+MAX_BYTES = 1024 * MIB
+
+LINKED = Reason(
+    "linked_to_source", ADAPTED, "It still uses {names} from the source folder: those are linked, not copied."
+)
+LEFT_OUT = Reason(
+    "files_left_out", ADAPTED, "It goes without {names}: a link out of the plugin, or not a regular file."
+)
+
+_BOOKKEEPING = (".git", ".in_use", ".orphaned_at", "__pycache__", ".DS_Store")
+_DEPENDENCIES = ("node_modules", ".venv", "venv")
+
+
+class PluginFiles:
+    """Raises UnreadableError for a plugin that cannot be read whole, or is past a limit."""
+
+    def __init__(self, plugin: Plugin, target: str) -> None:
+        self._plugin = plugin
+        self._target = target
+        self._active_skills = {skill.path for skill in plugin.skills}
+        self._bytes = 0
+        self._linked: list[str] = []
+        self._left_out: list[str] = []
+        self.nodes: list[Node] = []
+        # The names that were taken from each folder, by its path below the plugin.
+        self.names: dict[str, list[str]] = {}
+        self._take_folder("", plugin.root, ())
+
+    @property
+    def differences(self) -> list[Reason]:
+        lists = ((LINKED, self._linked), (LEFT_OUT, self._left_out))
+        return [
+            reason.saying(names=", ".join(names[:5]) + ("…" if names[5:] else "")) for reason, names in lists if names
+        ]
+
+    def _take_folder(self, below: str, real: str, above: tuple[str, ...]) -> None:
+        if len(above) >= MAX_FOLDER_DEPTH:
+            raise UnreadableError(real, f"it is nested deeper than the limit of {MAX_FOLDER_DEPTH} folders")
+        self.names[below] = []
+        for entry in list_folder(real):
+            count = len(self.nodes)
+            if entry.name not in _BOOKKEEPING:
+                self._take(f"{below}/{entry.name}", entry, (*above, real))
+            if len(self.nodes) > count:
+                self.names[below].append(entry.name)
+
+    def _take(self, below: str, entry: os.DirEntry[str], above: tuple[str, ...]) -> None:
+        real = entry.path
+        if entry.is_symlink():
+            real = os.path.realpath(real)
+            is_inside = (
+                is_within(real, self._plugin.boundary) and "/.git/" not in f"{real[len(self._plugin.boundary) :]}/"
+            )
+            if not is_inside or real in above or not os.path.exists(real):
+                self._left_out.append(below[1:])
+                return
+        try:
+            status = entry.stat()
+        except OSError as error:
+            raise UnreadableError(real, describe(error)) from error
+        if entry.name in _DEPENDENCIES or is_credential_file(real[len(self._plugin.boundary) :]):
+            self._linked.append(below[1:])
+            self.nodes.append(Link(self._target + below, real))
+        elif stat.S_ISDIR(status.st_mode):
+            if not self._is_a_neighbours_skill(below, real):
+                self._take_folder(below, real, above)
+        elif stat.S_ISREG(status.st_mode):
+            self._count(status.st_size)
+            self.nodes.append(Copy(self._target + below, real))
+        else:
+            self._left_out.append(below[1:])
+
+    def _is_a_neighbours_skill(self, below: str, real: str) -> bool:
+        """Plugins that share a folder each have some of its skills."""
+        is_inactive = os.path.dirname(below) == "/skills" and self._plugin.root + below not in self._active_skills
+        return is_inactive and os.path.exists(f"{real}/SKILL.md")
+
+    def _count(self, size: int) -> None:
+        self._bytes += size
+        if len(self.nodes) >= MAX_FILES or self._bytes > MAX_BYTES:
+            raise UnreadableError(
+                self._plugin.root, f"it is past the limit of {MAX_FILES:,} files or {MAX_BYTES // MIB} MiB"
+            )

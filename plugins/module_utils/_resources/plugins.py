@@ -1,0 +1,148 @@
+"""Each plugin in use becomes a native one.
+
+Its own files go, unchanged, into a subfolder that agy does not load from and that CLAUDE_PLUGIN_ROOT points at.
+What agy loads is generated beside that, by the converters of the other resources.
+"""
+
+from __future__ import annotations
+
+import os
+
+from .._errors import UnreadableError
+from .._files import encode_json
+from .._findings import RENAMED, UNREADABLE, Finding, Reason, Subject, with_differences
+from .._reconcile.artifacts import Artifact, File, Item, Link
+from .._sources.model import Handler, Plugin, Skill
+from . import commands, hooks, server_entry, subagents
+from .context import Context, Wishes
+from .place import Place
+from .plugin_files import PluginFiles
+from .scripts import scripts
+from .server_names import plugin_folders
+from .skill_names import name_skills
+from .skill_text import skill_files
+from .variables import USER_CONFIG, fill, option_variable
+
+ORIGINAL_FILES = "source"
+
+
+def wishes(context: Context) -> Wishes:
+    for plugin in context.setup.plugins:
+        subject = Subject("plugins", "plugin", plugin.id, plugin.root)
+        place = Place(context, plugin.project)
+        refusal = context.options.policy.refusal("plugins", plugin.id, plugin.name) or place.refusal
+        try:
+            yield _refused(plugin, subject, refusal) if refusal else _Conversion(context, place, plugin).item(subject)
+        except UnreadableError as error:
+            context.setup.log.unavailable.add(plugin.origin)
+            yield _refused(plugin, subject, UNREADABLE.saying(problem=f"{error.path}: {error.problem}"))
+
+
+def _refused(plugin: Plugin, subject: Subject, reason: Reason) -> Finding:
+    guards = any(handler.subject("plugins", plugin.root).guardrail for handler in plugin.hooks.handlers)
+    return Finding(subject._replace(guardrail=guards), reason)
+
+
+class _Conversion:
+    def __init__(self, context: Context, place: Place, plugin: Plugin) -> None:
+        self._context = context
+        self._place = place
+        self._plugin = plugin
+        self._name = context.once(plugin_folders)[plugin.project, plugin.id]
+        self._folder = f"{place.folder}/plugins/{self._name}"
+        self._root = f"{self._folder}/{ORIGINAL_FILES}"
+        self._env = {"CLAUDE_PLUGIN_ROOT": self._root, "CLAUDE_PLUGIN_DATA": plugin.data_folder}
+        self._placeholders = {**self._env, **{USER_CONFIG + key: value for key, value in plugin.options.items()}}
+        self._files = PluginFiles(plugin, self._root)
+        self._artifacts: list[Artifact] = [*self._files.nodes]
+        self._findings: list[Finding] = []
+        self._needs_scripts = False
+
+    def item(self, subject: Subject) -> Item:
+        plugin = self._plugin
+        self._add_prompts()
+        self._add_servers()
+        self._add_hooks()
+        # Last, so that agy never loads half a plugin.
+        manifest = {"name": self._name, "description": f"The {plugin.name} plugin.", **plugin.about}
+        self._artifacts.append(File(f"{self._folder}/plugin.json", encode_json(manifest)))
+        renamed = [RENAMED.saying(name=self._name)] if self._name != plugin.name else []
+        reason = with_differences([*renamed, *plugin.differences, *self._files.differences])
+        return Item(
+            self._place.claim("plugins", plugin.origin),
+            [Finding(subject, reason, self._folder), *self._findings],
+            self._artifacts,
+            scripts(self._context) if self._needs_scripts else (),
+            folder=self._folder,
+            private=[self._folder],
+        )
+
+    def _report(self, kind: str, name: str, origin: str, reason: Reason, target: str = "") -> None:
+        self._findings.append(Finding(Subject("plugins", kind, f"{self._plugin.name}:{name}", origin), reason, target))
+
+    def _add_prompts(self) -> None:
+        plugin = self._plugin
+        placeholders = {**self._placeholders, "CLAUDE_PROJECT_DIR": "."}
+        skill_names, command_names = name_skills(plugin.skills, plugin.commands)
+        for skill, name in zip(plugin.skills, skill_names):
+            self._add_skill(skill, name, placeholders)
+        for command, name in zip(plugin.commands, command_names):
+            files, reason = commands.convert(command, f"{self._folder}/skills/{name}", name, placeholders)
+            self._artifacts += files
+            self._report("command", command.name, command.origin, reason, files[-1].path)
+        for agent, file, reason in subagents.convert(
+            self._context, plugin.agents, f"{self._folder}/agents", placeholders
+        ):
+            self._artifacts.append(file)
+            self._report("agent", agent.name, agent.origin, reason, file.path)
+
+    def _add_skill(self, skill: Skill, name: str, placeholders: dict[str, str]) -> None:
+        folder = f"{self._folder}/skills/{name}"
+        below = skill.path[len(self._plugin.root) :]
+        placeholders = {**placeholders, "CLAUDE_SKILL_DIR": self._root + below}
+        files, differences = skill_files(folder, name, skill.document, placeholders)
+        generated = {os.path.basename(file.path) for file in files}
+        others = [other for other in self._files.names.get(below, ()) if other not in generated]
+        self._artifacts += [Link(f"{folder}/{other}", f"../../{ORIGINAL_FILES}{below}/{other}") for other in others]
+        self._artifacts += files
+        renamed = [RENAMED.saying(name=name)] if name != skill.name else []
+        self._report(
+            "skill", skill.name, f"{skill.path}/SKILL.md", with_differences(renamed + differences), files[-1].path
+        )
+
+    def _add_servers(self) -> None:
+        plugin = self._plugin
+        target = f"{self._folder}/mcp_config.json"
+        placeholders = {**self._placeholders, **({"CLAUDE_PROJECT_DIR": plugin.project.path} if plugin.project else {})}
+        entries = {}
+        for server in plugin.servers:
+            refusal = self._context.options.policy.refusal("mcp_servers", server.name, f"{plugin.name}:{server.name}")
+            with_env = server._replace(env={**self._env, **server.env})
+            entry = refusal or server_entry.convert(self._context, with_env, placeholders)
+            if isinstance(entry, Reason):
+                self._report("server", server.name, server.origin, entry)
+                continue
+            entries[server.name] = entry.value
+            self._needs_scripts |= entry.needs_launcher
+            self._report("server", server.name, server.origin, with_differences(entry.differences), target)
+        if entries:
+            self._artifacts.append(File(target, encode_json({"mcpServers": entries})))
+
+    def _add_hooks(self) -> None:
+        plugin = self._plugin
+        target = f"{self._folder}/hooks.json"
+        env = {**self._env, **{option_variable(key): value for key, value in plugin.options.items()}}
+        filled = plugin.hooks._replace(handlers=list(map(self._filled, plugin.hooks.handlers)))
+        findings, config, hook = hooks.convert(self._context, filled, "plugins", target, env)
+        self._findings += findings
+        if config:
+            self._artifacts += [config, File(target, encode_json({self._name: hook}))]
+            self._needs_scripts = True
+
+    def _filled(self, handler: Handler) -> Handler:
+        """A shell gets the values from its environment, where they cannot be taken for commands."""
+        fields = handler.fields
+        if "args" not in fields:
+            return handler
+        command, *args = (fill(word, self._placeholders) for word in (fields["command"], *fields["args"]))
+        return handler._replace(fields={**fields, "command": command, "args": args})

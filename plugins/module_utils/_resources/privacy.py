@@ -1,0 +1,74 @@
+"""Keeps private files out of git: in a project, and in a home whose dotfiles are a repository."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+
+from .._findings import CONFLICT, Reason
+from .._git import GitUnavailableError, Repository, literal_pattern
+from .._reconcile.artifacts import Item, Part, exclude_line
+from .context import Context
+
+TRACKED = Reason(
+    "tracked_by_git", CONFLICT, "git tracks {path}, and this may hold secrets. Untrack that file to move it."
+)
+REINCLUDED = Reason(
+    "not_ignorable", CONFLICT, "A ! line in .gitignore would let git add {path}, which is private. Ignore it there."
+)
+NO_ANSWER = Reason(
+    "git_unavailable", CONFLICT, "We cannot tell whether git would take in this private file: {problem}."
+)
+
+
+def keep_out_of_git(context: Context, items: Sequence[Item]) -> None:
+    """Give each private path its ignore line, or hold the item back. git is asked about a repository all at once."""
+    in_repositories: dict[Repository, list[tuple[Item, str]]] = defaultdict(list)
+    for item in (item for item in items if not item.dormant):
+        for path in item.private:
+            real = context.setup.log.real_path(path)
+            if repository := context.once(_repository_around, os.path.dirname(real)):
+                in_repositories[repository].append((item, real))
+        # Backups hold whatever the user's own files held.
+        item.supports = [*item.supports, *context.once(_ignoring_our_state)]
+    for repository, private in in_repositories.items():
+        try:
+            _screen(repository, private)
+        except GitUnavailableError as error:
+            for item, _ in private:
+                _hold_back(item, NO_ANSWER.saying(problem=error))
+
+
+def _repository_around(context: Context, folder: str) -> Repository | None:
+    return context.repositories.around(folder)
+
+
+def _ignoring_our_state(context: Context) -> list[Part]:
+    state = context.setup.log.real_path(context.paths.state)
+    return [_ignore_beside(context.paths.state)] if context.repositories.around(os.path.dirname(state)) else []
+
+
+def _ignore_beside(path: str) -> Part:
+    """Dotfiles are no project of ours to write .git/info/exclude in, and the nearest .gitignore has the last word."""
+    return exclude_line(f"{os.path.dirname(path)}/.gitignore", literal_pattern(os.path.basename(path)))
+
+
+def _screen(repository: Repository, private: list[tuple[Item, str]]) -> None:
+    reincluded = repository.reincluded(sorted({path for item, path in private if item.claim.repository}))
+    lines: dict[str, Part] = {}
+    for item, path in private:
+        if repository.tracks(path):
+            _hold_back(item, TRACKED.saying(path=path))
+        elif path in reincluded:
+            _hold_back(item, REINCLUDED.saying(path=path))
+        elif item.claim.repository:
+            line = exclude_line(repository.exclude_file, repository.exclude_line(path))
+            item.supports = [*item.supports, lines.setdefault(path, line)]
+        else:
+            item.supports = [*item.supports, lines.setdefault(path, _ignore_beside(path))]
+
+
+def _hold_back(item: Item, reason: Reason) -> None:
+    item.dormant = True
+    item.findings = [finding._replace(reason=reason) if finding.arrived else finding for finding in item.findings]

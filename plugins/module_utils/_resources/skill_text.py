@@ -1,0 +1,128 @@
+"""Turns a Claude Code skill or command into a SKILL.md that agy loads."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from .._agy import markdown as agy
+from .._files import encode_text
+from .._findings import ADAPTED, IGNORED_FIELDS, Reason
+from .._formats import markdown
+from .._formats.frontmatter import Document
+from .._formats.split import split_text
+from .._formats.values import as_flag, as_list, as_strings, as_text
+from .._reconcile.artifacts import File
+from .variables import fill
+
+PLACEHOLDERS = Reason(
+    "placeholders_explained",
+    ADAPTED,
+    "agy fills in no arguments and runs no inline shell, so the text tells the model to.",
+)
+SHORTENED = Reason("description_shortened", ADAPTED, "Its description is cut to agy's limit of 1,024 characters.")
+CONTINUED = Reason(
+    "body_continued", ADAPTED, "agy loads 24,000 bytes of a skill, so the text points to a file with the rest."
+)
+
+_CONTINUATION = "SKILL.continued.md"
+_FIELDS_WITH_EFFECT = ("allowed-tools", "disallowed-tools", "model", "effort", "context", "agent", "hooks", "paths")
+_ARGUMENTS = re.compile(r"(?<!\\)\$ARGUMENTS(?:\[(\d{1,3})\])?(?!\w)")
+# `$50` and `$1.99` are prices.
+_POSITIONAL = re.compile(r"(?<![\\$])\$\d(?!\w|[.,]\d)")
+_INLINE_SHELL = re.compile(r"(?<!\S)!`([^`\n]+)`")
+_SHELL_FENCE = re.compile(r"^([ \t]*)(`{3,})![ \t]*$", re.MULTILINE)
+
+
+def ignored_fields(document: Document) -> list[Reason]:
+    names = [name for name in _FIELDS_WITH_EFFECT if document.fields.get(name) not in (None, "", "inherit")]
+    return [IGNORED_FIELDS.saying(fields=", ".join(names))] if names else []
+
+
+def works_as_it_is(document: Document, name: str) -> bool:
+    """Whether agy would load this file under this name, and make of it what Claude Code does."""
+    fields, body = document.fields, document.body
+    description = fields.get("description")
+    return (
+        document.state == "strict"
+        and fields.get("name") == name
+        and isinstance(description, str)
+        and bool(description.strip())
+        and len(description) <= agy.MAX_DESCRIPTION_CHARACTERS
+        and all(fields.get(switch) is True for switch in _switches(fields))
+        and len(encode_text(body)) <= agy.MAX_SKILL_BODY_BYTES
+        and not any(f"${{CLAUDE_{variable}_DIR}}" in body for variable in ("SKILL", "PROJECT"))
+        and not any(pattern.search(body) for pattern in (_ARGUMENTS, _INLINE_SHELL, _SHELL_FENCE))
+        and not fields.get("arguments")
+    )
+
+
+def skill_files(
+    folder: str, name: str, document: Document, variables: Mapping[str, str], first_position: int = 0
+) -> tuple[list[File], list[Reason]]:
+    """`first_position` is the number of the first positional argument."""
+    filled = fill(document.body, variables)
+    body = _with_instructions(filled, document.fields, first_position)
+    description = _description(document) or name
+    differences = [
+        *([PLACEHOLDERS] if body != filled else []),
+        *([SHORTENED] if len(description) > agy.MAX_DESCRIPTION_CHARACTERS else []),
+        *ignored_fields(document),
+    ]
+    fields = {
+        "name": name,
+        "description": agy.shortened(description, agy.MAX_DESCRIPTION_CHARACTERS),
+        **dict.fromkeys(_switches(document.fields), True),
+    }
+    head, *rest = split_text(agy.trimmed(body), agy.MAX_SKILL_BODY_BYTES - 500)
+    files = []
+    if rest:
+        head = f"This skill continues in `{_CONTINUATION}`, in the same folder. Read that file too.\n\n{head}"
+        files.append(File(f"{folder}/{_CONTINUATION}", encode_text(f"{agy.MARKER}\n\n{''.join(rest)}")))
+        differences.append(CONTINUED)
+    return [*files, File(f"{folder}/SKILL.md", agy.generated(fields, head))], differences
+
+
+def _switches(fields: Mapping[str, Any]) -> list[str]:
+    """agy's switches that must be on."""
+    return [
+        *(["disable-model-invocation"] if as_flag(fields.get("disable-model-invocation")) else []),
+        *(["disable-slash-command"] if as_flag(fields.get("user-invocable")) is False else []),
+    ]
+
+
+def _prose(value: Any) -> str:
+    """YAML takes `[a, b]` for a list, though the writer meant the brackets."""
+    return f"[{', '.join(map(as_text, value))}]" if isinstance(value, list) and value else as_text(value).strip()
+
+
+def _description(document: Document) -> str:
+    fields = document.fields
+    when = [value for key, value in fields.items() if re.sub("[-_ ]", "", key.lower()) == "whentouse"]
+    parts = [_prose(fields.get("description")) or markdown.first_line(document.body)]
+    return " ".join(filter(None, parts + [as_text(it).strip() for value in when for it in as_list(value)]))
+
+
+def _with_instructions(body: str, fields: Mapping[str, Any], first_position: int) -> str:
+    """Say in words what Claude Code would have done to the text before the model saw it."""
+    notes = []
+    text = _ARGUMENTS.sub(lambda found: f"<argument {int(found[1]) + 1}>" if found[1] else "<arguments>", body)
+    if text != body:
+        notes.append(
+            "`<arguments>` below stands for everything that the user typed after the name of this skill, "
+            "and `<argument 1>` for the first word of that."
+        )
+    if _POSITIONAL.search(body):
+        # These stay as written: in a shell or awk snippet, `$1` is not ours to replace.
+        notes.append(
+            f"If the user gave arguments, `${first_position}` below stands for the first, `${first_position + 1}` "
+            "for the second, and so on."
+        )
+    if names := [name for value in as_strings(fields.get("arguments")) for name in value.replace(",", " ").split()]:
+        notes.append(f"The user's arguments are, in order: {', '.join(f'`${name}`' for name in names)}.")
+    if notes and (hint := _prose(fields.get("argument-hint"))):
+        notes.append(f"Expected arguments: {hint}")
+    text = _INLINE_SHELL.sub(r"(run `\1` and use its output here)", text)
+    text = _SHELL_FENCE.sub(r"\1Run this and use its output here:\n\n\1\2sh", text)
+    return "\n".join([*notes, "", text.lstrip("\n")]) if notes else text

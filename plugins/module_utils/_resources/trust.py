@@ -1,0 +1,23 @@
+"""Each trusted folder joins agy's trustedWorkspaces. agy's trust does not cover subfolders, so each is listed."""
+
+from __future__ import annotations
+
+import os
+
+from .._findings import MOVED, PROJECT_GONE, Finding, Subject
+from .._reconcile.artifacts import Claim, Item, member
+from .context import Context, Wishes
+
+
+def wishes(context: Context) -> Wishes:
+    target = context.paths.settings
+    for folder, origin in context.setup.trusted_folders:
+        if context.options.covers(folder):
+            subject = Subject("trust", "folder", folder, origin)
+            # A folder on a drive that is unplugged today keeps the trust that it has.
+            is_gone = not os.path.isdir(folder)
+            finding = (
+                Finding(subject, PROJECT_GONE.saying(project=folder)) if is_gone else Finding(subject, MOVED, target)
+            )
+            trusted = member(target, ("trustedWorkspaces",), folder)
+            yield Item(Claim("trust", origin, folder), [finding], [trusted], dormant=is_gone)

@@ -1,0 +1,149 @@
+"""Claude Code's state file and its layers of settings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ..._files import read_object
+from ..._findings import OTHER, Subject
+from ..._formats.values import as_map
+from ..._git import Repositories
+from ..._options import Options
+from ..log import ReadLog
+from ..model import Project
+from ..projects import projects_in_scope
+
+# The state file also holds keys and account data. Nothing outside this list is kept.
+_PROJECT_KEYS = (
+    "hasTrustDialogAccepted",
+    "mcpServers",
+    "disabledMcpServers",
+    "enabledMcpjsonServers",
+    "disabledMcpjsonServers",
+)
+
+
+class Settings(NamedTuple):
+    # managed, user, project or local.
+    layer: str
+    path: str
+    project: Project | None
+    values: dict[str, Any]
+
+
+class State(NamedTuple):
+    servers: Any
+    # By real path.
+    projects: dict[str, dict[str, Any]]
+    # As they were recorded, which is what memory folders are named after.
+    recorded_paths: list[str]
+
+
+def last_value(layers: Iterable[Settings], key: str) -> Any:
+    values = [layer.values[key] for layer in layers if key in layer.values]
+    return values[-1] if values else None
+
+
+def merged_map(layers: Iterable[Settings], key: str) -> dict[str, Any]:
+    return {name: value for layer in layers for name, value in as_map(layer.values.get(key)).items()}
+
+
+class Config:
+    def __init__(self, options: Options, log: ReadLog, repositories: Repositories) -> None:
+        self.options = options
+        self.log = log
+        self.repositories = repositories
+        self.home = options.home
+        self.folder = options.claude_dir
+        legacy = f"{self.folder}/.config.json"
+        self.state_file = legacy if os.path.exists(legacy) else options.claude_state_file
+        self._own_layers: dict[str, list[Settings]] = {}
+
+    def required(self, path: str) -> dict[str, Any]:
+        """A file that everything else depends on: if it cannot be read the host fails, and if it is gone, or empty
+        as after a crash, nothing that came from it is withdrawn."""
+        values = read_object(path)
+        if values is None or not os.path.getsize(path):
+            self.log.unavailable.add(path)
+        return values or {}
+
+    @cached_property
+    def state(self) -> State:
+        values = self.required(self.state_file)
+        recorded = {path: entry for path, entry in as_map(values.get("projects")).items() if _is_local_path(path)}
+        projects: dict[str, dict[str, Any]] = {}
+        for path, entry in recorded.items():
+            kept = {key: as_map(entry)[key] for key in _PROJECT_KEYS if as_map(entry).get(key)}
+            projects.setdefault(self.log.real_path(os.path.normpath(path)), {}).update(kept)
+        return State(values.get("mcpServers"), projects, list(recorded))
+
+    @cached_property
+    def trusted_paths(self) -> set[str]:
+        return {path for path, entry in self.state.projects.items() if entry.get("hasTrustDialogAccepted") is True}
+
+    @cached_property
+    def projects(self) -> list[Project]:
+        """The projects that have a .claude folder of their own, which the home has not."""
+        found = projects_in_scope(self.state.projects, self.trusted_paths, self.options, self.repositories)
+        return [project for project in found if self.log.real_path(f"{project.path}/.claude") != self.folder]
+
+    @cached_property
+    def projects_and_home(self) -> list[Project]:
+        """What is set up for sessions in the home is the user's own doing, so it needs no trust."""
+        home = [Project(self.home, trusted=True, repository="")] if self.options.covers(self.home) else []
+        return [*home, *self.projects]
+
+    def boundary(self, project: Project | None) -> str:
+        """The folder that a project's links may not leave."""
+        return (project.repository or project.path) if project and project.path != self.home else ""
+
+    def scopes(self, name: str) -> list[tuple[str, Project | None]]:
+        """The user's folder of this name, then each project's."""
+        return [(f"{self.folder}/{name}", None), *((f"{it.path}/.claude/{name}", it) for it in self.projects)]
+
+    @cached_property
+    def user(self) -> Settings:
+        path = f"{self.folder}/settings.json"
+        return Settings("user", path, None, self.required(path))
+
+    @cached_property
+    def managed(self) -> list[Settings]:
+        folder = self.options.claude_managed_dir
+        drop_ins = self.log.folder(_settings_subject(f"{folder}/managed-settings.d"))
+        paths = [f"{folder}/managed-settings.json", *(it.path for it in drop_ins if it.name.endswith(".json"))]
+        return [Settings("managed", path, None, self.log.json(_settings_subject(path)) or {}) for path in paths]
+
+    def own_layers(self, project: Project) -> list[Settings]:
+        if project.path not in self._own_layers:
+            layers = []
+            for layer, name in (("project", "settings.json"), ("local", "settings.local.json")):
+                path = f"{project.path}/.claude/{name}"
+                if project.path != self.home or layer == "local":
+                    values = self.log.json(_settings_subject(path), self.boundary(project))
+                    layers.append(Settings(layer, path, project, values or {}))
+                # Approvals and switches for the project's other files may have been in it.
+                if path in self.log.unavailable and project.path != self.home:
+                    self.log.unavailable.add(project.path)
+            self._own_layers[project.path] = layers
+        return self._own_layers[project.path]
+
+    def layers(self, project: Project | None) -> list[Settings]:
+        """What is in force there, weakest first. An untrusted project has no say."""
+        return [self.user, *(self.own_layers(project) if project and project.trusted else ()), *self.managed]
+
+    @cached_property
+    def every_file(self) -> list[Settings]:
+        in_projects = [layer for project in self.projects_and_home for layer in self.own_layers(project)]
+        return [settings for settings in (*self.managed, self.user, *in_projects) if settings.values]
+
+
+def _settings_subject(path: str) -> Subject:
+    return Subject(OTHER, "settings file", os.path.basename(path), path, guardrail=True)
+
+
+def _is_local_path(path: str) -> bool:
+    """A state file can hold Windows paths, or text that no file system takes."""
+    return path.startswith("/") and "\0" not in path and not any("\ud800" <= it <= "\udfff" for it in path)

@@ -1,0 +1,100 @@
+"""Claude Code, and Claude Desktop's servers, as a source."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from ..._files import is_within
+from ..._git import Repositories
+from ..._options import Options
+from ..log import ReadLog
+from ..model import Agent, Command, Hooks, Instruction, InstructionFile, Memory, Plugin, Rules, Server, SkillFolder
+from . import hooks, prompts, rest, rules
+from .config import Config
+from .instructions import InstructionReader
+from .memory import MemoryReader
+from .plugins import PluginReader
+from .servers import DESKTOP_FOLDERS, ServerReader
+
+
+class ClaudeSource:
+    name = "claude"
+
+    def __init__(self, options: Options, log: ReadLog, repositories: Repositories) -> None:
+        self._config = Config(options, log, repositories)
+
+    def is_present(self) -> bool:
+        config = self._config
+        desktop = [f"{config.home}/{folder}/claude_desktop_config.json" for folder in DESKTOP_FOLDERS]
+        if not os.path.isdir(config.folder):
+            config.log.unavailable.add(config.folder)
+        return any(map(os.path.lexists, (config.folder, config.state_file, *desktop)))
+
+    def knows_projects(self) -> bool:
+        config = self._config
+        return bool(config.state.projects) or config.state_file not in config.log.unavailable
+
+    def read_only_paths(self) -> list[str]:
+        config = self._config
+        desktop = [f"{config.home}/{folder}" for folder in DESKTOP_FOLDERS]
+        folders = [config.folder, *(f"{project.path}/.claude" for project in config.projects)]
+        # What a link in one of these folders leads to is the source as well.
+        loaded = [f"{folder}/{name}" for folder in folders for name in ("skills", "commands", "agents", "rules")]
+        files = [config.state_file, config.user.path, *(f"{project.path}/.mcp.json" for project in config.projects)]
+        paths = map(config.log.real_path, (*folders, *loaded, *files, *desktop))
+        return [path for path in paths if not is_within(config.home, path)]
+
+    def trusted_folders(self) -> list[tuple[str, str]]:
+        config = self._config
+        inheriting = [it.path for it in config.projects if it.trusted and it.path in config.state.projects]
+        return [(path, config.state_file) for path in sorted({*config.trusted_paths, *inheriting})]
+
+    @cached_property
+    def _skill_folders(self) -> list[SkillFolder]:
+        return prompts.read_skill_folders(self._config)
+
+    @cached_property
+    def _servers(self) -> list[Server]:
+        return ServerReader(self._config).read()
+
+    @cached_property
+    def _plugins(self) -> list[Plugin]:
+        return PluginReader(self._config, self._servers).read()
+
+    @cached_property
+    def _instructions(self) -> InstructionReader:
+        return InstructionReader(self._config)
+
+    def skill_folders(self) -> list[SkillFolder]:
+        return self._skill_folders
+
+    def commands(self) -> list[Command]:
+        return prompts.read_commands(self._config, self._skill_folders)
+
+    def agents(self) -> list[Agent]:
+        return prompts.read_agents(self._config)
+
+    def servers(self) -> list[Server]:
+        return self._servers
+
+    def instructions(self) -> list[Instruction]:
+        return self._instructions.instructions
+
+    def instruction_files(self) -> list[InstructionFile]:
+        return self._instructions.files
+
+    def memories(self) -> list[Memory]:
+        return MemoryReader(self._config).read()
+
+    def hooks(self) -> list[Hooks]:
+        return hooks.read_hooks(self._config)
+
+    def rules(self) -> list[Rules]:
+        return rules.read_rules(self._config, self._plugins)
+
+    def plugins(self) -> list[Plugin]:
+        return self._plugins
+
+    def report_the_rest(self) -> None:
+        rest.report_the_rest(self._config)

@@ -1,0 +1,101 @@
+"""What a reader has to say beside the items that it returns."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from .._errors import UnreadableError
+from .._files import is_within, list_folder, read_object, read_text
+from .._findings import UNREADABLE, UNSUPPORTED, Finding, Reason, Subject
+from .._secrets import is_credential_file
+
+MAX_FOLDER_DEPTH = 32
+
+OUTSIDE = Reason(
+    "source_outside_project",
+    UNSUPPORTED,
+    "It leads out of {boundary}, so we do not read it. Put the file itself there.",
+)
+CREDENTIAL = Reason("credential_file", UNSUPPORTED, "It looks like a file of credentials, and those are never copied.")
+
+T = TypeVar("T")
+
+
+class ReadLog:
+    """Reads source files, and keeps account of those that yield no item.
+
+    Every read names its subject by the path in `subject.source`. With a `boundary`, links may not lead out of it.
+    """
+
+    def __init__(self) -> None:
+        self.findings: list[Finding] = []
+        # Sources that are missing or unreadable. What came from them, or from below them, is not withdrawn.
+        self.unavailable: set[str] = set()
+        self._real_folders: dict[str, str] = {}
+
+    def report(self, subject: Subject, reason: Reason) -> None:
+        self.findings.append(Finding(subject, reason))
+
+    def unreadable(self, subject: Subject, problem: str) -> None:
+        self.unavailable.add(subject.source)
+        self.report(subject, UNREADABLE.saying(problem=problem[:1].upper() + problem[1:]))
+
+    def text(self, subject: Subject, boundary: str = "") -> str | None:
+        if is_credential_file(self.real_path(subject.source)):
+            self.report(subject, CREDENTIAL)
+            return None
+        return self._read(read_text, subject, boundary)
+
+    def json(self, subject: Subject, boundary: str = "") -> dict[str, Any] | None:
+        return self._read(read_object, subject, boundary)
+
+    def folder(self, subject: Subject, boundary: str = "") -> list[os.DirEntry[str]]:
+        return self._read(list_folder, subject, boundary) or []
+
+    def markdown_below(self, subject: Subject, boundary: str = "", above: tuple[str, ...] = ()) -> Iterator[str]:
+        """Every Markdown file in a folder and its subfolders, through links but not around a loop."""
+        entries = self.folder(subject, boundary)
+        real = self.real_path(subject.source) if entries else ""
+        if real in above:
+            return
+        if len(above) >= MAX_FOLDER_DEPTH:
+            self.unreadable(subject, f"it is nested deeper than the limit of {MAX_FOLDER_DEPTH} folders")
+            return
+        for entry in entries:
+            if is_folder(entry):
+                if entry.name not in (".git", "node_modules"):
+                    yield from self.markdown_below(subject._replace(source=entry.path), boundary, (*above, real))
+            # macOS leaves `._name` files beside real ones on shared drives.
+            elif entry.name.endswith(".md") and not entry.name.startswith("._"):
+                yield entry.path
+
+    def real_path(self, path: str) -> str:
+        """As os.path.realpath, but each folder is resolved once."""
+        folder, name = os.path.split(path)
+        if name in ("", ".", "..") or os.path.islink(path):
+            return os.path.realpath(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = self.real_path(folder)
+        return os.path.join(self._real_folders[folder], name)
+
+    def _read(self, reader: Callable[[str], T], subject: Subject, boundary: str) -> T | None:
+        path = subject.source
+        if not os.path.lexists(path) and os.access(os.path.dirname(path), os.X_OK):
+            return None
+        real = self.real_path(path)
+        if boundary and (not is_within(real, boundary) or is_within(real, f"{boundary}/.git")):
+            if os.path.lexists(path):
+                self.report(subject, OUTSIDE.saying(boundary=boundary))
+            return None
+        try:
+            return reader(path)
+        except UnreadableError as error:
+            self.unreadable(subject, error.problem)
+            return None
+
+
+def is_folder(entry: os.DirEntry[str]) -> bool:
+    """A link that loops, or leads where we may not look, is no folder."""
+    return os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()

@@ -1,0 +1,39 @@
+"""Which folders are projects, and which of them are trusted. Claude Code and Codex agree on the rules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable
+
+from .._files import ancestry, is_within
+from .._git import Repositories, find_root
+from .._options import Options
+from .model import Project
+from .walk import repositories_below
+
+
+def repository_of(path: str, home: str) -> str:
+    root = find_root(path)
+    return root if root and not is_within(home, root) else ""
+
+
+def is_trusted(path: str, repository: str, trusted: Collection[str], repositories: Repositories) -> bool:
+    """Trust covers subfolders and linked worktrees, and stops at another repository."""
+    if repository and repositories.at(repository).main_checkout in trusted:
+        return True
+    return any(folder in trusted for folder in ancestry(path) if is_within(folder, repository or "/"))
+
+
+def projects_in_scope(
+    recorded: Iterable[str], trusted: Collection[str], options: Options, repositories: Repositories
+) -> list[Project]:
+    """The recorded folders that exist, and the repositories found under `roots` or, with no record, the home."""
+    paths = set(recorded)
+    for root in options.roots or ([] if paths else [options.home]):
+        paths.update(repositories_below(root, options.home))
+    projects = []
+    for path in sorted(paths - {options.home}):
+        if options.covers(path) and os.path.isdir(path):
+            repository = repository_of(path, options.home)
+            projects.append(Project(path, is_trusted(path, repository, trusted, repositories), repository))
+    return projects

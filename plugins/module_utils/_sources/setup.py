@@ -1,0 +1,115 @@
+"""Everything that a developer has set up, across source tools. Each kind is read when it is first asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Protocol
+
+from .._git import Repositories
+from .._options import Options
+from .claude.source import ClaudeSource
+from .log import ReadLog
+from .model import (
+    Agent,
+    Command,
+    Hooks,
+    Instruction,
+    InstructionFile,
+    Memory,
+    Plugin,
+    Rules,
+    Server,
+    SkillFolder,
+)
+
+
+class Source(Protocol):
+    """One tool's files. A reader never writes, and never runs the tool."""
+
+    name: str
+
+    def is_present(self) -> bool: ...
+    def knows_projects(self) -> bool: ...
+    def read_only_paths(self) -> list[str]: ...
+    def trusted_folders(self) -> list[tuple[str, str]]: ...
+    def skill_folders(self) -> list[SkillFolder]: ...
+    def commands(self) -> list[Command]: ...
+    def agents(self) -> list[Agent]: ...
+    def servers(self) -> list[Server]: ...
+    def instructions(self) -> list[Instruction]: ...
+    def instruction_files(self) -> list[InstructionFile]: ...
+    def memories(self) -> list[Memory]: ...
+    def hooks(self) -> list[Hooks]: ...
+    def rules(self) -> list[Rules]: ...
+    def plugins(self) -> list[Plugin]: ...
+    def report_the_rest(self) -> None: ...
+
+
+class Setup:
+    def __init__(self, options: Options, repositories: Repositories) -> None:
+        self.log = ReadLog()
+        self._all: Sequence[Source] = [ClaudeSource(options, self.log, repositories)]
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        return [source for source in self._all if source.is_present()]
+
+    @cached_property
+    def knows_projects(self) -> bool:
+        """False when a tool's list of projects is gone, so that no project can be told from a forgotten one."""
+        return all(source.knows_projects() for source in self.sources)
+
+    @cached_property
+    def read_only_paths(self) -> list[str]:
+        return [path for source in self.sources for path in source.read_only_paths()]
+
+    @cached_property
+    def trusted_folders(self) -> list[tuple[str, str]]:
+        """Each folder, with the file that says so."""
+        return [folder for source in self.sources for folder in source.trusted_folders()]
+
+    @cached_property
+    def skill_folders(self) -> list[SkillFolder]:
+        return [folder for source in self.sources for folder in source.skill_folders()]
+
+    @cached_property
+    def commands(self) -> list[Command]:
+        return [command for source in self.sources for command in source.commands()]
+
+    @cached_property
+    def agents(self) -> list[Agent]:
+        return [agent for source in self.sources for agent in source.agents()]
+
+    @cached_property
+    def servers(self) -> list[Server]:
+        return [server for source in self.sources for server in source.servers()]
+
+    @cached_property
+    def instructions(self) -> list[Instruction]:
+        return [instruction for source in self.sources for instruction in source.instructions()]
+
+    @cached_property
+    def instruction_files(self) -> list[InstructionFile]:
+        return [file for source in self.sources for file in source.instruction_files()]
+
+    @cached_property
+    def memories(self) -> list[Memory]:
+        return [memory for source in self.sources for memory in source.memories()]
+
+    @cached_property
+    def hooks(self) -> list[Hooks]:
+        return [hooks for source in self.sources for hooks in source.hooks()]
+
+    @cached_property
+    def rules(self) -> list[Rules]:
+        return [rules for source in self.sources for rules in source.rules()]
+
+    @cached_property
+    def plugins(self) -> list[Plugin]:
+        return [plugin for source in self.sources for plugin in source.plugins()]
+
+    def report_the_rest(self) -> None:
+        """Findings for what no resource moves."""
+        for source in self.sources:
+            source.report_the_rest()

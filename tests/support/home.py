@@ -1,0 +1,159 @@
+"""Throwaway homes, and a way to migrate one without Ansible in between."""
+
+import json
+import os
+import stat
+import subprocess
+from pathlib import Path
+
+from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
+from ansible_collections.devfleet.antigravity.plugins.module_utils._migration import migrate
+from ansible_collections.devfleet.antigravity.plugins.module_utils._options import select_resources
+from ansible_collections.devfleet.antigravity.plugins.module_utils._resources.every import EVERY_RESOURCE
+from ansible_collections.devfleet.antigravity.plugins.module_utils._result import as_result
+from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.claude.memory import folder_name
+
+CONFIG = ".gemini/config"
+SETTINGS = ".gemini/antigravity-cli/settings.json"
+MCP = f"{CONFIG}/mcp_config.json"
+STATE = ".gemini/.agy-migrate"
+RULES = f"{CONFIG}/plugins/claude-code-memory/rules"
+
+
+def snapshot(root, ignore=(".ansible",)):
+    """Every byte, mode and link below a folder."""
+    found = {}
+    for folder, subfolders, files in os.walk(root):
+        subfolders[:] = [name for name in subfolders if name not in ignore]
+        for path in (Path(folder, name) for name in subfolders + files):
+            mode = path.lstat().st_mode
+            content = os.readlink(path) if stat.S_ISLNK(mode) else path.read_bytes() if stat.S_ISREG(mode) else None
+            found[str(path.relative_to(root))] = (oct(mode), content)
+    return found
+
+
+def git(repository, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "gc.auto=0"]
+    environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull}
+    command = ["git", "-C", str(repository), *identity, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True, env=environment).stdout
+
+
+def markdown(body="Do it.\n", **fields):
+    """A file with frontmatter. In a field's name, `_` stands for `-`."""
+    return "---\n" + "".join(f"{key.replace('_', '-')}: {value}\n" for key, value in fields.items()) + f"---\n{body}"
+
+
+def _merge(into, values):
+    for key, value in values.items():
+        into[key] = _merge(into.get(key, {}), value) if isinstance(value, dict) else value
+    return into
+
+
+class Result(dict):
+    def finding(self, name, **fields):
+        """The one finding of that name."""
+        (found,) = (it for it in self["findings"] if it["name"] == name and fields.items() <= it.items())
+        return found
+
+    def reason(self, name, **fields):
+        return self.finding(name, **fields)["reason"]
+
+
+class Home:
+    """Paths are relative to the home, or absolute."""
+
+    def __init__(self, path):
+        self.path = Path(path).resolve()
+        self.path.mkdir(parents=True, exist_ok=True)
+        # Never the machine's own managed settings.
+        self.managed = self.path.parent / "managed"
+
+    def __truediv__(self, relative):
+        return self.path / relative
+
+    def write(self, relative, content, mode=None):
+        path = self / relative
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, (str, bytes)) else json.dumps(content, indent=2) + "\n"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        if mode is not None:
+            path.chmod(mode)
+        return path
+
+    def link(self, relative, target):
+        (self / relative).parent.mkdir(parents=True, exist_ok=True)
+        (self / relative).symlink_to(target)
+
+    def text(self, relative):
+        return (self / relative).read_text()
+
+    def json(self, relative):
+        return json.loads(self.text(relative))
+
+    def mode(self, relative):
+        return stat.S_IMODE((self / relative).stat().st_mode)
+
+    def names(self, relative):
+        return sorted(os.listdir(self / relative)) if (self / relative).exists() else []
+
+    def merge(self, relative, **values):
+        return self.write(relative, _merge(self.json(relative) if (self / relative).exists() else {}, values))
+
+    def state(self, **values):
+        return self.merge(".claude.json", **values)
+
+    def settings(self, **values):
+        return self.merge(".claude/settings.json", **values)
+
+    def project(self, relative, trusted=True, is_repository=True, **recorded):
+        path = self / relative
+        path.mkdir(parents=True, exist_ok=True)
+        if is_repository:
+            git(path, "init", "-q")
+        self.state(projects={str(path): {"hasTrustDialogAccepted": trusted, **recorded}})
+        return path
+
+    def note(self, project, name, text):
+        return self.write(f".claude/projects/{folder_name(str(project))}/memory/{name}.md", text)
+
+    def plugin(self, plugin_id, files, version="1.0.0", enabled=True, **record):
+        name, marketplace = plugin_id.split("@")
+        root = self / f".claude/plugins/cache/{marketplace}/{name}/{version}"
+        root.mkdir(parents=True, exist_ok=True)
+        for relative, content in files.items():
+            self.write(root / relative, content)
+        records = [{"scope": "user", "version": version, "installPath": str(root), **record}]
+        self.merge(".claude/plugins/installed_plugins.json", version=2, plugins={plugin_id: records})
+        self.settings(enabledPlugins={} if enabled is None else {plugin_id: enabled})
+        return root
+
+    def snapshot(self):
+        return snapshot(self.path)
+
+    @property
+    def arguments(self):
+        """What keeps a module, or the role under its prefix, inside this home."""
+        return {"home": str(self.path), "claude_managed_dir": str(self.managed), "agy_path": "no-agy-here"}
+
+    def run(self, check=False, only=(), skip=(), **options):
+        names = select_resources([only] if isinstance(only, str) else only, [skip] if isinstance(skip, str) else skip)
+        resources = {name: EVERY_RESOURCE[name] for name in names}
+        run = migrate(options_from({**self.arguments, **options}), resources, dry_run=check)
+        return Result(as_result(run, diff=True, brief=False, with_proposal=True))
+
+    def roll_back(self, **options):
+        return self.apply(state="absent", **options)
+
+    def apply(self, **options):
+        """Migrate, and hold the run to its promises: the dry run is the plan, and a second run changes nothing."""
+        before = self.snapshot()
+        planned = self.run(check=True, **options)
+        assert self.snapshot() == before, "the dry run wrote something"
+        applied = self.run(**options)
+        assert applied == planned, "the dry run was not the plan"
+        after = self.snapshot()
+        assert applied["changed"] == (after != before)
+        assert self.run(**options)["changes"] == [], "the second run changed something"
+        assert self.snapshot() == after
+        return applied
