@@ -23,6 +23,20 @@ requirements:
 
     SOURCES = r"""
 options:
+  sources:
+    description:
+      - The tools to migrate from. What both have migrates once.
+      - What an earlier run took from a tool that is not listed is left alone.
+    type: list
+    elements: str
+    choices: [claude, codex]
+    default: [claude]
+  codex_dir:
+    description: Codex's folder. By default E(CODEX_HOME), else C(~/.codex).
+    type: str
+  codex_managed_dir:
+    description: The folder of Codex's system-wide settings. By default C(/etc/codex).
+    type: str
   claude_dir:
     description: Claude Code's folder. By default E(CLAUDE_CONFIG_DIR), else C(~/.claude).
     type: str

@@ -19,6 +19,9 @@ HOME_SPEC: dict[str, Any] = {
     "agy_path": {"type": "str"},
 }
 SOURCE_SPEC: dict[str, Any] = {
+    "sources": {**_NAMES, "choices": ["claude", "codex"], "default": ["claude"]},
+    "codex_dir": {"type": "str"},
+    "codex_managed_dir": {"type": "str"},
     "claude_dir": {"type": "str"},
     "claude_managed_dir": {"type": "str"},
 }
@@ -52,7 +55,7 @@ MIGRATION_SPEC: dict[str, Any] = {
 }
 _TAKEN_AS_GIVEN = (
     *("state", "include_repos", "include_orphan_memory", "register_projects", "promote_project_mcp"),
-    *("bridge_remote_mcp", "apply_permissions", "approved_permissions", "agy_version"),
+    *("bridge_remote_mcp", "apply_permissions", "approved_permissions", "agy_version", "sources"),
 )
 
 
@@ -73,12 +76,15 @@ def options_from(params: Mapping[str, Any]) -> Options:
     if params.get("agy_version") and not parse_version(params["agy_version"]):
         raise MigrationError("agy_version is not a version. Write it as in `agy --version`, such as 1.5.18.")
     managed = "/Library/Application Support/ClaudeCode" if os.uname().sysname == "Darwin" else "/etc/claude-code"
+    codex_dir = params.get("codex_dir") or (None if params.get("home") else os.environ.get("CODEX_HOME"))
     return Options(
         home=home,
         home_as_given=home_as_given,
         claude_dir=claude_dir,
         claude_state_file=inside if is_inside else f"{home}/.claude.json",
         claude_managed_dir=os.path.normpath(located(params.get("claude_managed_dir") or managed)),
+        codex_dir=os.path.normpath(located(codex_dir or ".codex")),
+        codex_managed_dir=os.path.normpath(located(params.get("codex_managed_dir") or "/etc/codex")),
         roots=[os.path.realpath(located(root.strip())) for root in params.get("roots") or () if root.strip()],
         agy_path=located(params["agy_path"]) if params.get("agy_path") else None,
         policy=Policy(**params.get("policy") or {}),

@@ -65,6 +65,10 @@ class Options:
     claude_dir: str
     claude_state_file: str
     claude_managed_dir: str
+    # With its links, because Codex records which hooks are trusted under the path as it was given.
+    codex_dir: str
+    codex_managed_dir: str
+    sources: Sequence[str] = ("claude",)
     state: str = "present"
     roots: Sequence[str] = ()
     include_repos: bool = False

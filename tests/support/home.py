@@ -134,7 +134,8 @@ class Home:
     @property
     def arguments(self):
         """What keeps a module, or the role under its prefix, inside this home."""
-        return {"home": str(self.path), "claude_managed_dir": str(self.managed), "agy_path": "no-agy-here"}
+        managed = {"claude_managed_dir": str(self.managed), "codex_managed_dir": str(self.managed / "codex")}
+        return {"home": str(self.path), **managed, "agy_path": "no-agy-here"}
 
     def run(self, check=False, only=(), skip=(), **options):
         names = select_resources([only] if isinstance(only, str) else only, [skip] if isinstance(skip, str) else skip)
