@@ -36,6 +36,8 @@ def as_result(run: Run, *, diff: bool, brief: bool, with_proposal: bool) -> dict
 
 def _message(run: Run, sources: list[str]) -> str:
     count = len(run.plan.changes)
+    if run.context.options.state == "absent" and run.plan.findings:
+        return f"rolled back, but for {len(run.plan.findings)} left in place: see the findings"
     if count:
         return f"{count} change{'s' if count > 1 else ''}"
     if run.context.options.state == "absent":

@@ -7,9 +7,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from .._errors import UnreadableError
+from .._errors import MigrationError, UnreadableError
+from .._files import ancestry, is_within
 from .._findings import CONFLICT, MIGRATED, MOVED, Finding, Reason, Subject
 from .artifacts import ENTRY, LINE, NODE, Artifact, Claim, Item, Key, Part
+from .ground import NOT_WRITABLE
 from .ledger import Ledger, Record
 from .nodes import FOLDER
 from .survey import Comparison, Sighting, Survey
@@ -20,6 +22,11 @@ EDITED = Reason("edited", CONFLICT, "{place} was edited since we wrote it, and s
 KEPT = Reason("kept_edited", CONFLICT, "{place} was edited since we wrote it, so it was not removed. It is the user's.")
 NAME_CLASH = Reason("name_clash", CONFLICT, "Another item already goes to {place}. Rename one of them.")
 TARGET_UNREADABLE = Reason("target_unreadable", CONFLICT, "{path}: {problem}. Mend it, then run again.")
+OUT_OF_REACH = Reason(
+    "project_out_of_reach",
+    CONFLICT,
+    "{project} is gone, so nothing was removed there. If it was only moved or unplugged, delete our files in it.",
+)
 
 
 class Decisions(NamedTuple):
@@ -28,6 +35,8 @@ class Decisions(NamedTuple):
     removals: dict[Key, Sighting]
     # Paths that hold something of ours that the user edited, and that we now let go of.
     abandoned: set[str]
+    # Paths that hold something of ours that a later run must remove.
+    postponed: set[str]
     findings: list[Finding]
 
 
@@ -45,7 +54,10 @@ class Decider:
         self._compared: dict[int, Comparison] = {}
         self._granted: dict[Key, Comparison] = {}
         self._claims: dict[Key, set[Claim]] = defaultdict(set)
-        self._decisions = Decisions({}, [], {}, set(), [])
+        self._held_back: dict[Claim, set[str]] = defaultdict(set)
+        self._held_names: set[str] = set()
+        self._out_of_reach: set[tuple[str, str]] = set()
+        self._decisions = Decisions({}, [], {}, set(), set(), [])
 
     def decide(self, items: Iterable[Item], stands: Callable[[Claim], bool]) -> Decisions:
         """`stands` tells the earlier claims that this run must leave alone."""
@@ -56,7 +68,7 @@ class Decider:
         for key, record in self._ledger.records.items():
             if key in self._granted:
                 continue
-            claims = self._claims_on(key, stands)
+            claims = self._claims_on(key, stands) or self._claims_held_back(key, record)
             if claims:
                 self._decisions.records[key] = record._replace(claims=claims)
             else:
@@ -69,6 +81,9 @@ class Decider:
         for artifact in everything:
             if artifact.key in self._ledger.records:
                 self._claims[artifact.key].add(item.claim)
+        if item.dormant or obstacle:
+            self._held_back[item.claim].add(item.folder)
+            self._held_names.update(artifact.path.casefold() for artifact in item.artifacts)
         if item.dormant:
             return item.findings
         if obstacle:
@@ -113,11 +128,16 @@ class Decider:
         return {*(key.path for key in keys), *map(self._survey.place_written, keys)}
 
     def _unsafe(self, item: Item) -> Reason | None:
+        """One repository or item that cannot be written is a finding; agy's own folders fail the host."""
         for artifact in (*item.artifacts, *item.supports):
             hazard = self._hazard(artifact.key, item.claim)
-            comparison = self._compare(artifact)
-            if hazard and not comparison.is_as_wanted:
-                return hazard
+            if not hazard or self._compare(artifact).is_as_wanted:
+                continue
+            base = self._survey.ground.base(os.path.dirname(artifact.path))
+            is_local = item.claim.repository or (item.folder and is_within(base, item.folder))
+            if hazard.code == NOT_WRITABLE.code and not is_local:
+                raise MigrationError(f"{hazard.detail} Then run again.")
+            return hazard
         return None
 
     def _hazard(self, key: Key, claim: Claim) -> Reason | None:
@@ -142,6 +162,15 @@ class Decider:
         renewed = self._claims.get(key, set())
         return frozenset(renewed.union(filter(stands, record.claims - renewed) if record else ()))
 
+    def _claims_held_back(self, key: Key, record: Record) -> frozenset[Claim]:
+        """An item that cannot be updated stays whole as it is, and stays hidden from git."""
+        claims = [claim for claim in record.claims if claim in self._held_back]
+        if key.kind == LINE or not claims:
+            return frozenset(claims)
+        # Where the file system ignores case, a file's old spelling is itself what holds the item back.
+        folders = () if key.path.casefold() in self._held_names else ancestry(key.path)
+        return frozenset(claim for claim in claims if not self._held_back[claim].isdisjoint(folders))
+
     def _grant(self, key: Key, comparison: Comparison, stands: Callable[[Claim], bool]) -> None:
         stamp = comparison.actual.stamp if comparison.is_as_wanted else None
         self._decisions.records[key] = Record(
@@ -154,6 +183,7 @@ class Decider:
 
     def _withdraw(self, key: Key, record: Record) -> None:
         claim = min(record.claims)
+        self._report_missing_projects(record)
         try:
             actual = self._survey.look(key)
         except UnreadableError as error:
@@ -172,10 +202,19 @@ class Decider:
         else:
             self._decisions.removals[key] = actual
 
+    def _report_missing_projects(self, record: Record) -> None:
+        for claim in sorted(record.claims):
+            asked = (claim.resource, claim.repository)
+            if claim.repository and asked not in self._out_of_reach and not os.path.isdir(claim.repository):
+                self._out_of_reach.add(asked)
+                self._report(Key(NODE, claim.repository), claim, OUT_OF_REACH.saying(project=claim.repository))
+
     def _postpone(self, key: Key, record: Record, reason: Reason) -> None:
-        """The record stays, so a later run finishes the removal."""
+        """The record stays, so a later run finishes the removal. A rollback is all or nothing."""
+        if self._rolling_back:
+            raise MigrationError(f"Cannot roll back {key.path}. {reason.detail} Nothing was changed.")
         self._decisions.records[key] = record
-        self._decisions.abandoned.add(key.path)
+        self._decisions.postponed.add(key.path)
         self._report(key, min(record.claims), reason)
 
     def _report(self, key: Key, claim: Claim, reason: Reason) -> None:

@@ -145,7 +145,13 @@ class LineDocument(Document):
 
     def edited(self, original: bytes | None) -> bytes:
         dropped = {self._positions[key.name] for key in self.drops}
-        content = b"".join(line for index, line in enumerate(self._lines) if index not in dropped)
+        return self._extended(b"".join(line for index, line in enumerate(self._lines) if index not in dropped))
+
+    def with_new_lines(self) -> bytes:
+        """The content half way: new lines are in, and old ones not yet out."""
+        return self._extended(self.content or b"")
+
+    def _extended(self, content: bytes) -> bytes:
         if self.puts and content and not content.endswith(b"\n"):
             content += b"\n"
         return content + b"".join(os.fsencode(key.name) + b"\n" for key in self.puts)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection
 
-from .._errors import MigrationError
 from .._files import is_within, is_within_any
 from .._findings import CONFLICT, Reason
+from .nodes import status_of
 
 LEAVES_REPOSITORY = Reason(
     "target_outside_project", CONFLICT, "A link leads {path} out of the project. Replace the link to move this."
@@ -28,7 +28,7 @@ class Ground:
     def base(self, folder: str) -> str:
         """The nearest thing that exists at or above a folder. A file or link of ours makes way for a folder."""
         if folder not in self._bases:
-            exists = os.path.lexists(folder) and not self._is_our_node(folder)
+            exists = status_of(folder) and not self._is_our_node(folder)
             self._bases[folder] = folder if exists else self.base(os.path.dirname(folder))
         return self._bases[folder]
 
@@ -37,7 +37,6 @@ class Ground:
         return [] if self.base(folder) == folder else [*self.missing_folders(os.path.dirname(folder)), folder]
 
     def obstacle(self, path: str, repository: str, *, is_git_file: bool) -> Reason | None:
-        """One repository that cannot be written is a finding; the user's own configuration fails the host."""
         if path in self._read_only:
             return INSIDE_SOURCE.saying(path=path)
         asked = (self.base(os.path.dirname(path)), repository, is_git_file)
@@ -53,8 +52,4 @@ class Ground:
             return LEAVES_REPOSITORY.saying(path=base)
         if is_within_any(real, self._read_only):
             return INSIDE_SOURCE.saying(path=base)
-        if os.path.isdir(base) and os.access(base, os.W_OK | os.X_OK):
-            return None
-        if repository:
-            return NOT_WRITABLE.saying(path=base)
-        raise MigrationError(f"{base} is not a folder that this user can write to. Make it one, then run again.")
+        return None if os.path.isdir(base) and os.access(base, os.W_OK | os.X_OK) else NOT_WRITABLE.saying(path=base)

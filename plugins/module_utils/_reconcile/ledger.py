@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import os
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from .._agy.paths import Paths
 from .._errors import MigrationError, UnreadableError
-from .._files import MAX_JSON_BYTES, read_bytes
-from .artifacts import ENTRY, LINE, MEMBER, NODE, Claim, Key
+from .._files import MAX_JSON_BYTES, is_within, read_bytes
+from .artifacts import Claim, Key, digest_value
 
 FORMAT = 1
 
@@ -27,17 +28,17 @@ class Record(NamedTuple):
 @dataclass
 class Ledger:
     records: dict[Key, Record] = field(default_factory=dict)
-    # For each file that holds parts of ours, its mode before we first changed it; None if we created it.
+    # The files that hold parts of ours: None if we created one, else the mode that it gets back in place of 0600.
     originals: dict[str, int | None] = field(default_factory=dict)
     folders: set[str] = field(default_factory=set)
-    # The folders in which a run that has not finished may have left a temporary file.
-    unfinished: set[str] = field(default_factory=set)
+    # Where the last run had its staging folders, which are still there if it was killed.
+    staging: set[str] = field(default_factory=set)
     saved_at_ns: int = 0
 
     def says_the_same(self, other: Ledger) -> bool:
-        """Stamps are a cache, and never a reason to write."""
+        """Stamps and staging are hints, and never a reason to write."""
         return (
-            (self.originals, self.folders, self.unfinished) == (other.originals, other.folders, other.unfinished)
+            (self.originals, self.folders) == (other.originals, other.folders)
             and self.records.keys() == other.records.keys()
             and all(record[:2] == other.records[key][:2] for key, record in self.records.items())
         )
@@ -47,6 +48,8 @@ def load(paths: Paths) -> Ledger:
     advice = "Nothing was changed. Restore it from a backup; without it we cannot tell our files from the user's."
     try:
         data = read_bytes(paths.ledger, MAX_JSON_BYTES)
+        if data is None and os.path.islink(paths.ledger):
+            raise UnreadableError(paths.ledger, "it is a link to nothing")
         if data is None:
             return Ledger()
         stored = json.loads(data)
@@ -55,6 +58,8 @@ def load(paths: Paths) -> Ledger:
                 f"{paths.ledger} has format {stored['format']}, from a newer release of this collection, and this "
                 f"release reads up to format {FORMAT}. Nothing was changed. Upgrade the collection and run again."
             )
+        if stored.pop("checksum") != digest_value(stored):
+            raise ValueError("checksum")
         ledger = _decode(stored, paths.home)
     except UnreadableError as error:
         raise MigrationError(f"The ledger {paths.ledger} cannot be read: {error.problem}. {advice}") from error
@@ -66,7 +71,7 @@ def load(paths: Paths) -> Ledger:
 
 def _decode(stored: dict[str, Any], home: str) -> Ledger:
     def place(path: str) -> str:
-        return home + path[1:] if path.startswith("~/") else path
+        return home + path[1:] if is_within(path, "~") else path
 
     claims = [
         Claim(resource, place(origin), place(project), tuple(opt_ins))
@@ -75,24 +80,22 @@ def _decode(stored: dict[str, Any], home: str) -> Ledger:
     records = {}
     for kind, path, pointer, name, digests, claimed_by, stamp, source_stamp in stored["artifacts"]:
         key = Key(kind, place(path), tuple(pointer), name)
-        if kind not in (NODE, ENTRY, MEMBER, LINE) or not key.path.startswith("/") or not (digests and claimed_by):
-            raise ValueError(kind)
         records[key] = Record(frozenset(digests), frozenset([claims[i] for i in claimed_by]), stamp, source_stamp)
     return Ledger(
         records,
-        {place(path): None if mode is None else int(mode) for path, mode in stored["originals"].items()},
+        {place(path): mode for path, mode in stored["originals"].items()},
         set(map(place, stored["folders"])),
-        set(map(place, stored["unfinished"])),
+        set(map(place, stored["staging"])),
     )
 
 
-def encode(ledger: Ledger, home: str) -> bytes:
+def portable(path: str, home: str) -> str:
     """Paths are stored from `~`, so a home that is moved or copied never acts on its old place."""
-    prefix = home + "/"
+    return "~" + path[len(home) :] if is_within(path, home) else path
 
-    def place(path: str) -> str:
-        return "~/" + path[len(prefix) :] if path.startswith(prefix) else path
 
+def encode(ledger: Ledger, home: str) -> bytes:
+    place = partial(portable, home=home)
     claims = sorted({claim for record in ledger.records.values() for claim in record.claims})
     numbers = {claim: number for number, claim in enumerate(claims)}
     stored = {
@@ -109,6 +112,6 @@ def encode(ledger: Ledger, home: str) -> bytes:
         ],
         "originals": {place(path): mode for path, mode in sorted(ledger.originals.items())},
         "folders": sorted(map(place, ledger.folders)),
-        "unfinished": sorted(map(place, ledger.unfinished)),
+        "staging": sorted(map(place, ledger.staging)),
     }
-    return json.dumps(stored, separators=(",", ":")).encode() + b"\n"
+    return json.dumps({**stored, "checksum": digest_value(stored)}, separators=(",", ":")).encode() + b"\n"

@@ -6,9 +6,10 @@ import fcntl
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from .._errors import MigrationError
+from .._files import describe
 
 WAIT_SECONDS = 300
 
@@ -16,16 +17,24 @@ WAIT_SECONDS = 300
 @contextmanager
 def locked(home: str, *, exclusive: bool) -> Iterator[None]:
     """Locks the home folder itself: there is no file to create in a dry run, or to go stale after a crash."""
-    descriptor = os.open(home, os.O_RDONLY)
-    try:
-        deadline = time.monotonic() + WAIT_SECONDS
-        while not _try_lock(descriptor, fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH):
-            if time.monotonic() > deadline:
-                raise MigrationError(f"Another run has held {home} for {WAIT_SECONDS} seconds. Run again once it ends.")
-            time.sleep(0.05)
+    with ExitStack() as stack:
+        try:
+            descriptor = os.open(home, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            _wait(home, descriptor, fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH)
+        except OSError as error:
+            raise MigrationError(
+                f"Cannot lock {home}: {describe(error)}. It must be readable, on a file system that has flock."
+            ) from error
         yield
-    finally:
-        os.close(descriptor)
+
+
+def _wait(home: str, descriptor: int, kind: int) -> None:
+    deadline = time.monotonic() + WAIT_SECONDS
+    while not _try_lock(descriptor, kind):
+        if time.monotonic() > deadline:
+            raise MigrationError(f"Another run has held {home} for {WAIT_SECONDS} seconds. Run again once it ends.")
+        time.sleep(0.05)
 
 
 def _try_lock(descriptor: int, kind: int) -> bool:

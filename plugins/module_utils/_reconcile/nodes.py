@@ -12,11 +12,16 @@ from .artifacts import Copy, File, Link, Node, digest_bytes
 from .ledger import Record
 
 FOLDER = "folder"
+SPECIAL = "special"
 _LINK = "link:"
+
+STAGING = ".agy-migrate.tmp"
+# Python leaves this beside a plugin's scripts when they run. It is nobody's work.
+BYTECODE = "__pycache__"
 
 
 def stamp_of(status: os.stat_result) -> str:
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def status_of(path: str) -> os.stat_result | None:
@@ -53,7 +58,7 @@ class Inspector:
         elif stat.S_ISREG(status.st_mode):
             digest = self._of_file(path, status, record, record.stamp if record else "")
         else:
-            digest = FOLDER if stat.S_ISDIR(status.st_mode) else "special"
+            digest = FOLDER if stat.S_ISDIR(status.st_mode) else SPECIAL
         return digest, stamp_of(status)
 
     def wanted(self, node: Node, record: Record | None) -> tuple[str, str]:

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 import os
-import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
 from .._agy.paths import Paths
-from .._files import MAX_JSON_BYTES, ancestry, is_within, is_within_any, list_folder, read_bytes
-from .artifacts import LINE, NODE, PRIVATE_MODE, SHARED_MODE, Claim, File, Item, Key, Part, Scratch, digest_bytes
+from .._errors import MigrationError
+from .._files import ancestry, is_within, is_within_any, list_folder
+from .artifacts import NODE, PRIVATE_MODE, SHARED_MODE, Claim, File, Item, Key, Part, Scratch, digest_bytes
 from .decide import Decider, Decisions
 from .documents import Document, LineDocument
-from .ledger import Ledger
-from .nodes import FOLDER, current_stamp, type_of
+from .ignores import lines_that_hide
+from .ledger import Ledger, portable
+from .nodes import BYTECODE, FOLDER, current_stamp, type_of
 from .steps import Change, MakeFolder, Plan, Put, Remove, RemoveFolder, Step
 from .survey import Survey
-from .writer import temporary_in
-
-# Python leaves this beside a plugin's scripts when they run. It is nobody's work.
-_BYTECODE = "__pycache__"
+from .transaction import staging_in
 
 
 def make_plan(
@@ -32,16 +31,17 @@ def make_plan(
 ) -> Plan:
     survey = Survey(ledger, read_only)
     decisions = Decider(ledger, survey, rolling_back=rolling_back).decide(items, stands)
-    return _Planner(paths, ledger, survey, decisions).plan()
+    return _Planner(paths, ledger, survey, decisions, rolling_back).plan()
 
 
 def backup_path(paths: Paths, path: str) -> str:
-    place = path.removeprefix(paths.home)
+    place = portable(path, paths.home)
     return f"{paths.backups}/{digest_bytes(os.fsencode(place))[:12]}-{os.path.basename(path)}"
 
 
 class _Planner:
-    def __init__(self, paths: Paths, ledger: Ledger, survey: Survey, decisions: Decisions) -> None:
+    def __init__(self, paths: Paths, ledger: Ledger, survey: Survey, decisions: Decisions, rolling_back: bool) -> None:
+        self._rolling_back = rolling_back
         self._paths = paths
         self._survey = survey
         self._decisions = decisions
@@ -53,116 +53,143 @@ class _Planner:
         self._removed: set[str] = set()
         self._survivors = set(decisions.abandoned)
 
-    def plan(self) -> Plan:
-        folders = {self._paths.home, self._paths.gemini, self._paths.state, *self._before.unfinished}
-        self._plan.leftovers = sorted(filter(os.path.lexists, map(temporary_in, folders)))
-        self._removed.update(self._plan.leftovers)
-        self._plan.changes += [Change("remove", path, "file") for path in self._plan.leftovers]
+        self._earlier_keys: dict[str, list[Key]] = defaultdict(list)
+        self._originals: dict[str, bytes | None] = {}
 
-        parts = self._queue_parts()
+    def plan(self) -> Plan:
+        folders = {self._paths.home, self._paths.gemini, self._paths.state, *self._before.staging}
+        self._plan.leftovers = sorted(filter(os.path.lexists, map(staging_in, folders)))
+        self._removed.update(self._plan.leftovers)
+        self._plan.changes += [Change("remove", path, FOLDER) for path in self._plan.leftovers]
+        self._queue_parts()
+        lists = [it for it in self._survey.documents.values() if isinstance(it, LineDocument)]
+        settings = [it for it in self._survey.documents.values() if not isinstance(it, LineDocument)]
+
         # A private file is hidden from git before it appears, and stays hidden until it is gone.
-        hiding = [path for path in parts if self._gains_lines(path)]
-        for path in hiding:
-            self._plan_document(path, parts.pop(path))
-        self._plan_nodes()
-        for path in sorted(parts, key=lambda path: isinstance(self._survey.documents[path], LineDocument)):
-            self._plan_document(path, parts[path])
+        for document in (it for it in lists if it.puts):
+            self._original(document)
+            self._write(document, document.with_new_lines(), document.content)
+        # Likewise our scripts and their settings are there for as long as one of agy's files names them.
+        self._remove_nodes(of_our_state=False)
+        self._write_nodes()
+        for shared in sorted(settings, key=lambda it: (-1 if it.puts else 1) * is_within(it.path, self._paths.state)):
+            self._plan_document(shared, shared.content)
+        self._remove_nodes(of_our_state=True)
+        self._keep_hidden(lists)
+        for document in lists:
+            self._plan_document(document, document.with_new_lines() if document.puts else document.content)
+
         self._drop_unused_backups()
         self._remove_empty_folders(self._after.folders - self._made)
         self._account()
         return self._plan
 
-    def _gains_lines(self, path: str) -> bool:
-        document = self._survey.documents[path]
-        return isinstance(document, LineDocument) and bool(document.puts)
-
-    def _queue_parts(self) -> dict[str, list[Key]]:
-        """Hand each shared file its edits. Returns the files that change, with the keys we had in them."""
+    def _queue_parts(self) -> None:
+        """Hand each shared file its edits."""
         for write in self._decisions.writes:
             if isinstance(write.artifact, Part):
                 self._survey.document(write.artifact.key).puts[write.artifact.key] = write.artifact.value
         for key in self._decisions.removals:
             if key.kind != NODE:
                 self._survey.document(key).drops.append(key)
-        documents = self._survey.documents.items()
-        parts: dict[str, list[Key]] = {path: [] for path, it in documents if it.puts or it.drops or it.needs_tightening}
         for key in self._before.records:
-            if key.path in parts:
-                parts[key.path].append(key)
-        return parts
+            if key.kind != NODE:
+                self._earlier_keys[key.path].append(key)
 
-    def _plan_nodes(self) -> None:
-        for key, actual in self._decisions.removals.items():
-            if key.kind == NODE:
+    def _remove_nodes(self, *, of_our_state: bool) -> None:
+        # Shallow ones first, so that agy stops loading a plugin before its files go.
+        for key, actual in sorted(self._decisions.removals.items(), key=lambda it: it[0].path.count("/")):
+            if key.kind == NODE and is_within(key.path, self._paths.state) == of_our_state:
                 is_scratch = actual.digest == FOLDER
                 self._remove(RemoveFolder(key.path, True) if is_scratch else Remove(key.path, actual.stamp))
                 self._plan.changes.append(Change("remove", key.path, type_of(actual.digest or "")))
+
+    def _write_nodes(self) -> None:
         writes = [(write, write.artifact) for write in self._decisions.writes if not isinstance(write.artifact, Part)]
         in_the_way = {node.path for _, node in writes} & self._after.folders
         if in_the_way:
             self._remove_empty_folders([path for path in self._after.folders if is_within_any(path, in_the_way)])
         for write, node in writes:
             self._make_folders_for(node.path)
-            self._plan.steps.append(
-                MakeFolder(node.path, 0o700) if isinstance(node, Scratch) else Put(node, write.actual.stamp)
-            )
+            put = Put(node, write.actual.stamp, source_stamp=write.source_stamp)
+            self._plan.steps.append(MakeFolder(node.path, 0o700) if isinstance(node, Scratch) else put)
             action = "create" if write.actual.digest is None else "update"
             self._plan.changes.append(Change(action, node.path, type_of(write.wanted), node))
 
-    def _plan_document(self, path: str, earlier_keys: list[Key]) -> None:
-        document = self._survey.documents[path]
-        document.drops = [key for key in document.drops if not self._hides_a_survivor(key)]
+    def _plan_document(self, document: Document, current: bytes | None) -> None:
         if not (document.puts or document.drops or document.needs_tightening):
             return
-        backup = backup_path(self._paths, path)
-        if any(self._survey.look(key).digest for key in earlier_keys):
-            original = read_bytes(backup, MAX_JSON_BYTES)
-        else:
-            original = self._back_up(document, backup)
-        content, mode = self._outcome(document, original, earlier_keys)
+        original = self._original(document)
+        content, mode = self._outcome(document, original)
         if content is None:
-            self._remove(Remove(document.real_path, document.stamp, document.content))
-        else:
-            self._make_folders_for(document.real_path)
-            self._plan.steps.append(
-                Put(File(document.real_path, content, mode), document.stamp, document.content, True)
-            )
+            self._remove(Remove(document.real_path, document.stamp, current))
+        elif content != current or document.needs_tightening:
+            self._write(document, content, current, mode)
         action = "remove" if content is None else "create" if document.content is None else "update"
-        self._plan.changes.append(Change(action, path, "file", document))
+        self._plan.changes.append(Change(action, document.path, "file", document))
+
+    def _write(self, document: Document, content: bytes, current: bytes | None, mode: int | None = None) -> None:
+        if document.needs_tightening:
+            mode = PRIVATE_MODE
+        elif mode is None and (mode := document.mode) is None:
+            mode = (
+                PRIVATE_MODE if document.holds_secret or is_within(document.path, self._paths.gemini) else SHARED_MODE
+            )
+        self._make_folders_for(document.real_path)
+        self._plan.steps.append(Put(File(document.real_path, content, mode), document.stamp, current, durable=True))
+
+    def _holds_ours(self, document: Document, ledger: Ledger) -> bool:
+        """A record alone is not enough: the user may have deleted the part, or a killed run never wrote it."""
+        return any(key in ledger.records and self._survey.look(key).digest for key in self._earlier_keys[document.path])
+
+    def _original(self, document: Document) -> bytes | None:
+        """The file as it was when nothing of ours was in it."""
+        path, originals = document.path, self._after.originals
+        if path not in self._originals:
+            backup = backup_path(self._paths, path)
+            is_first = not self._holds_ours(document, self._before)
+            self._originals[path] = self._back_up(document, backup) if is_first else type(document)(backup).content
+            if document.needs_tightening and originals.get(path) is not None:
+                originals[path] = document.mode
+        return self._originals[path]
 
     def _back_up(self, document: Document, backup: str) -> bytes | None:
-        """Nothing of ours is in the file, so this is how rollback must leave it."""
-        self._after.originals[document.path] = document.mode
-        if document.content is not None:
+        originals = self._after.originals
+        if document.content is None:
+            originals[document.path] = None
+            if os.path.lexists(backup):
+                self._remove(Remove(backup, current_stamp(backup)))
+        else:
+            originals[document.path] = originals.get(document.path) or PRIVATE_MODE
             self._make_folders_for(backup, listed=False)
             self._plan.steps.append(Put(File(backup, document.content), current_stamp(backup), durable=True))
-        elif os.path.lexists(backup):
-            self._remove(Remove(backup, current_stamp(backup)))
         return document.content
 
-    def _outcome(self, document: Document, original: bytes | None, earlier_keys: list[Key]) -> tuple[bytes | None, int]:
-        """The file's new content, or None to remove it, and its mode."""
+    def _outcome(self, document: Document, original: bytes | None) -> tuple[bytes | None, int | None]:
+        """The file's new content, or None to remove it, and the mode that it gets back, if any."""
         content = document.edited(original)
+        if document.puts or self._holds_ours(document, self._after):
+            return content, None
         original_mode = self._after.originals.get(document.path, document.mode)
-        mode = document.mode
-        if not document.puts and not any(key in self._after.records for key in earlier_keys):
-            if original_mode is None and document.is_as_good_as(content, b""):
-                return None, 0
-            if original_mode is None:
-                self._survivors.add(document.path)
-            elif original is not None and document.is_as_good_as(content, original):
-                return original, original_mode if mode in (None, PRIVATE_MODE) else mode or 0
-        if document.holds_secret or (mode is None and is_within(document.path, self._paths.gemini)):
-            return content, PRIVATE_MODE
-        return content, SHARED_MODE if mode is None else mode
+        if original_mode is None and document.is_as_good_as(content, b""):
+            return None, None
+        if original_mode is None:
+            self._survivors.add(document.path)
+        elif original is not None and document.is_as_good_as(content, original):
+            return original, original_mode if document.mode == PRIVATE_MODE else None
+        return content, None
 
-    def _hides_a_survivor(self, key: Key) -> bool:
-        """A private file that the user edited stays, so it must stay out of git too."""
-        if key.kind != LINE or not self._survivors:
-            return False
-        hidden = re.sub(r"\\(.)", r"\1", key.name)
-        bases = {os.path.dirname(key.path), *(claim.project for claim in self._before.records[key].claims)}
-        return any(f"{hidden}/" in f"{path}/" and is_within_any(path, bases) for path in self._survivors)
+    def _keep_hidden(self, lists: list[LineDocument]) -> None:
+        """A private file that stays must stay out of git. If it is now the user's, so is its ignore line."""
+        before, after = self._before.records, self._after.records
+        waiting = lines_that_hide(self._decisions.postponed, before)
+        given_up = lines_that_hide(self._survivors, before) - {key for it in lists for key in it.puts}
+        for key in waiting:
+            after.setdefault(key, before[key])
+        for key in given_up:
+            after.pop(key, None)
+        for document in lists:
+            document.drops = [key for key in document.drops if key not in waiting and key not in given_up]
 
     def _drop_unused_backups(self) -> None:
         in_use = {key.path for key in self._after.records}
@@ -191,22 +218,27 @@ class _Planner:
         kept += [backup_path(self._paths, path) for path, mode in self._after.originals.items() if mode is not None]
         occupied = {folder for parent in set(map(os.path.dirname, kept)) for folder in ancestry(parent)}
         for folder in sorted(set(candidates) - occupied, reverse=True):
-            if os.path.islink(folder) or not os.path.isdir(folder):
+            if os.path.islink(folder) or not os.path.isdir(folder) or self._survey.is_diverted(folder):
                 self._after.folders.discard(folder)
             elif self._will_be_empty(folder):
                 self._after.folders.discard(folder)
-                if os.path.isdir(cache := f"{folder}/{_BYTECODE}") and cache not in self._removed:
+                if os.path.isdir(cache := f"{folder}/{BYTECODE}") and cache not in self._removed:
                     self._remove(RemoveFolder(cache, with_contents=True))
                 self._remove(RemoveFolder(folder))
                 if folder != self._paths.backups:
                     self._plan.changes.append(Change("remove", folder, FOLDER))
 
     def _will_be_empty(self, folder: str) -> bool:
-        can_go = os.access(folder, os.R_OK) and os.access(os.path.dirname(folder), os.W_OK)
-        return can_go and all(
-            entry.path in self._removed or (entry.name == _BYTECODE and entry.is_dir(follow_symlinks=False))
+        is_empty = os.access(folder, os.R_OK) and all(
+            entry.path in self._removed or (entry.name == BYTECODE and entry.is_dir(follow_symlinks=False))
             for entry in list_folder(folder)
         )
+        locked = [path for path in (folder, os.path.dirname(folder)) if is_empty and not os.access(path, os.W_OK)]
+        if locked and self._rolling_back:
+            raise MigrationError(
+                f"Cannot roll back {folder}: {locked[0]} is read-only. Nothing was changed. Mend that, then run again."
+            )
+        return is_empty and not locked
 
     def _account(self) -> None:
         """Work out which resources have something to do, if only in the ledger."""

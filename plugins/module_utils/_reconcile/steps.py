@@ -20,6 +20,8 @@ class Put(NamedTuple):
     content: bytes | None = None
     # Someone else's data is in it, so it must survive a power cut.
     durable: bool = False
+    # For a copy, what the plan saw at its source.
+    source_stamp: str = ""
 
     @property
     def path(self) -> str:
@@ -72,7 +74,7 @@ class Plan:
     steps: list[Step] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    # Temporary files of a run that was killed.
+    # Staging folders of a run that was killed.
     leftovers: list[str] = field(default_factory=list)
     # The resources that have something to change.
     busy: set[str] = field(default_factory=set)

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from .._errors import UnreadableError
+from .._files import list_folder
 from .artifacts import LINE, NODE, Artifact, Key, Part, Scratch, digest_value
 from .documents import MISSING, Document, JsonDocument, LineDocument
 from .ground import Ground
-from .ledger import Ledger
-from .nodes import FOLDER, Inspector
+from .ledger import Ledger, Record
+from .nodes import BYTECODE, FOLDER, SPECIAL, STAGING, Inspector
+
+# The folder of one plugin or skill, or one inside it.
+_OF_ONE_ITEM = re.compile(r"/(?:\.gemini/config|\.agents)/[^/]+/")
 
 
 class Sighting(NamedTuple):
@@ -46,6 +51,7 @@ class Survey:
         self._ledger = ledger
         self._inspector = Inspector(ledger.saved_at_ns)
         self._sightings: dict[Key, Sighting] = {}
+        self._diverted: dict[str, bool] = {}
         self.ground = Ground(read_only, self._is_our_file_or_link)
         self.documents: dict[str, Document] = {}
 
@@ -65,35 +71,54 @@ class Survey:
             wanted, source_stamp = digest_value(artifact.value), ""
         else:
             wanted, source_stamp = self._inspector.wanted(artifact, record)
-        actual = self.look(key)
+        # A stamp is good enough for leaving a file alone. One that we would replace or remove is read.
+        actual = self.look(key, record if record and record.digests == {wanted} else None)
         if actual.digest == FOLDER and not isinstance(artifact, Scratch) and self._holds_only_ours(key.path):
             actual = Sighting(None)
         return Comparison(artifact, wanted, source_stamp, actual, record.digests if record else frozenset())
 
-    def look(self, key: Key) -> Sighting:
+    def look(self, key: Key, trusted: Record | None = None) -> Sighting:
         if key not in self._sightings:
-            self._sightings[key] = self._look(key)
+            self._sightings[key] = self._look(key, trusted)
         return self._sightings[key]
 
-    def _look(self, key: Key) -> Sighting:
+    def is_diverted(self, folder: str) -> bool:
+        """Whether a link has replaced a plugin's or skill's folder that we made, here or above.
+
+        It may lead to the very files that we copied, which look like ours and are not.
+        """
+        if folder not in self._diverted:
+            is_ours = folder in self._ledger.folders and not self._is_our_file_or_link(folder)
+            self._diverted[folder] = bool(_OF_ONE_ITEM.search(folder)) and (
+                (is_ours and os.path.islink(folder)) or self.is_diverted(os.path.dirname(folder))
+            )
+        return self._diverted[folder]
+
+    def _look(self, key: Key, trusted: Record | None) -> Sighting:
         if key.kind != NODE:
             value = self.document(key).get(key)
             return Sighting(None if value is MISSING else digest_value(value))
         folder = os.path.dirname(key.path)
+        if self.is_diverted(folder):
+            return Sighting(SPECIAL)
         if self.ground.base(folder) != folder:
             return Sighting(None)
-        return Sighting(*self._inspector.actual(key.path, self._ledger.records.get(key)))
+        return Sighting(*self._inspector.actual(key.path, trusted))
 
     def _is_our_file_or_link(self, path: str) -> bool:
         record = self._ledger.records.get(Key(NODE, path))
         try:
-            return record is not None and self._inspector.actual(path, record)[0] in record.digests - {FOLDER}
+            return record is not None and self._inspector.actual(path, None)[0] in record.digests - {FOLDER}
         except UnreadableError:
             return False
 
     def _holds_only_ours(self, folder: str) -> bool:
         """Then it makes way for a file of the same name, as when a plugin's update reshapes its tree."""
         return folder in self._ledger.folders and all(
-            self._is_our_file_or_link(child) or self._holds_only_ours(child)
-            for child in (f"{folder}/{name}" for name in os.listdir(folder))
+            self._is_our_file_or_link(entry.path)
+            or (
+                entry.is_dir(follow_symlinks=False)
+                and (entry.name in (BYTECODE, STAGING) or self._holds_only_ours(entry.path))
+            )
+            for entry in list_folder(folder)
         )

@@ -1,207 +1,138 @@
-"""The only code that changes the disk.
+"""Carries out a plan. Nothing else changes the disk.
 
-The ledger is saved with the run's intent before the first step, and again after the last. Each step is atomic. So a
-killed run leaves whole files that the next run, or a rollback, recognises. A run that fails takes its steps back.
+The ledger is saved with the run's intent before the first step, and again after the last. So a killed run leaves whole
+files that the next run, or a rollback, recognises. A run that fails takes its steps back.
 """
 
 from __future__ import annotations
 
-import errno
 import os
-import shutil
-import stat
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 from .._agy.paths import Paths
 from .._errors import MigrationError
 from .._files import describe
-from . import ledger as ledger_format
-from .artifacts import PRIVATE_MODE, Copy, File, Link, Node
-from .ledger import Ledger
+from .artifacts import File
+from .ledger import Ledger, Record, encode
 from .nodes import current_stamp
-from .steps import MakeFolder, Plan, Put, Remove, RemoveFolder, Step
+from .steps import MakeFolder, Plan, Put
+from .transaction import StalePlanError, Transaction, create, discard, hiding, make_hidden_folder, staging_in
 
-Undo = Callable[[], None]
-
-
-class StalePlanError(MigrationError):
-    """Something else changed a file between our reading it and our writing it."""
-
-    def __init__(self, path: str) -> None:
-        super().__init__(f"{path} keeps changing while we write. Close the program that changes it, then run again.")
-
-
-def temporary_in(folder: str) -> str:
-    """The lock allows one write at a time, so one name will do, and the next run knows what to look for."""
-    return f"{folder}/.agy-migrate.tmp"
+__all__ = ["StalePlanError", "apply"]
 
 
 def apply(plan: Plan, paths: Paths) -> None:
     if not plan.changes:
         return
-    undo: list[Undo] = []
-    current = paths.ledger
+    writer = _Writer(plan, paths)
     try:
-        for leftover in plan.leftovers:
-            _discard(leftover)
-        if plan.after.records and not os.path.lexists(paths.gemini):
-            plan.after.folders.add(paths.gemini)
-        if plan.steps:
-            made_root = plan.after.folders & {paths.gemini}
-            undo.append(partial(_save, plan.before if plan.before.records else Ledger(folders=made_root), paths))
-            _save(_intent(plan), paths)
-        for step in plan.steps:
-            current = step.path
-            undo.append(_take(step, keep_old=bool(plan.after.records)))
-            if isinstance(step, Put) and (record := plan.after.records.get(step.node.key)):
-                plan.after.records[step.node.key] = record._replace(stamp=current_stamp(step.path) or "")
-        current = paths.ledger
-        _save(plan.after, paths)
-    except (OSError, MigrationError) as error:
-        # A rollback that fails keeps what it achieved: the ledger still lists the rest.
-        outcome = "Nothing was changed" if plan.after.records and _take_back(undo) else "The next run will finish"
-        if isinstance(error, OSError):
-            raise MigrationError(
-                f"Cannot write {current}: {describe(error)}. {outcome}. Mend that, then run again."
-            ) from error
+        writer.write()
+    except MigrationError:
+        writer.take_back()
         raise
-
-
-def _take_back(undo: list[Undo]) -> bool:
-    """The first entry restores the old ledger, so it is reached only if every step was taken back."""
+    except OSError as error:
+        outcome = "Nothing was changed" if writer.take_back() else "Some changes were made, and are on record"
+        raise _failure(f"Cannot write {writer.current}", error, outcome) from error
     try:
-        for action in reversed(undo):
-            action()
-    except (OSError, MigrationError):
+        writer.tidy_up()
+    except OSError as error:
+        raise _failure(f"Cannot remove {error.filename}", error, "All other changes were made") from error
+
+
+def _failure(what: str, error: OSError, outcome: str) -> MigrationError:
+    return MigrationError(f"{what}: {describe(error)}. {outcome}. Mend that, then run again.")
+
+
+class _Writer:
+    def __init__(self, plan: Plan, paths: Paths) -> None:
+        self._plan = plan
+        self._paths = paths
+        self._transaction = Transaction(plan.steps)
+        self.current = paths.ledger
+
+    def write(self) -> None:
+        plan, after, transaction = self._plan, self._plan.after, self._transaction
+        for self.current in plan.leftovers:
+            discard(self.current)
+        if not os.path.lexists(self._paths.gemini):
+            after.folders.add(self._paths.gemini)
+        after.staging = {transaction.anchor(step.path) for step in plan.steps if not isinstance(step, MakeFolder)}
+        if plan.steps:
+            self._save(_intent(plan.before, after))
+        for step in plan.steps:
+            self.current = step.path
+            transaction.take(step)
+            if isinstance(step, Put) and (record := after.records.get(step.node.key)):
+                after.records[step.node.key] = record._replace(stamp=transaction.stamps[step.path] or "")
+        if after.records:
+            self._save(after)
+
+    def take_back(self) -> bool:
+        if self._transaction.take_back():
+            return True
+        # Staged files hold secrets. The next run would delete them, but there may be none.
+        with suppress(OSError):
+            self._transaction.discard_staging()
         return False
-    return True
+
+    def tidy_up(self) -> None:
+        self._transaction.discard_staging()
+        if not self._plan.after.records:
+            self._retire()
+
+    def _save(self, ledger: Ledger) -> None:
+        paths = self._paths
+        self.current = paths.ledger
+        file = File(paths.ledger, encode(ledger, paths.home))
+        if not os.path.lexists(paths.state):
+            self._found_state(file)
+            return
+        self._transaction.take(Put(file, current_stamp(file.path), durable=True))
+        if not os.path.lexists((ignore := hiding(paths.state)).path):
+            self._transaction.take(Put(ignore, None))
+
+    def _found_state(self, ledger: File) -> None:
+        """The folders around the ledger come and go with it, in one rename, since only it says that we made them."""
+        paths = self._paths
+        top = paths.state if os.path.lexists(paths.gemini) else paths.gemini
+        staging = staging_in(os.path.dirname(top))
+        self._transaction.on_failure(partial(discard, staging))
+        if top == paths.gemini:
+            os.mkdir(staging, 0o700)
+        make_hidden_folder(staging + paths.state[len(top) :])
+        create(staging + paths.ledger[len(top) :], ledger, durable=True)
+        if os.path.lexists(top):
+            raise StalePlanError(top)
+        os.replace(staging, top)
+        self._transaction.on_failure(self._retire)
+
+    def _retire(self) -> None:
+        paths = self._paths
+        if not os.path.lexists(paths.ledger):
+            return
+        ignore = hiding(paths.state).path
+        if not _holds_nothing_but(paths.state, paths.ledger, ignore):
+            # What the user edited stays, and these two may hold secrets.
+            if not any(map(os.path.lexists, (paths.hook_configs, paths.guard_config))):
+                discard(ignore)
+            os.unlink(paths.ledger)
+            return
+        is_all_ours = paths.gemini in self._plan.after.folders and _holds_nothing_but(paths.gemini, paths.state)
+        top = paths.gemini if is_all_ours else paths.state
+        staging = staging_in(os.path.dirname(top))
+        os.replace(top, staging)
+        discard(staging)
 
 
-def _intent(plan: Plan) -> Ledger:
+def _holds_nothing_but(folder: str, *paths: str) -> bool:
+    return not os.path.islink(folder) and all(f"{folder}/{name}" in paths for name in os.listdir(folder))
+
+
+def _intent(before: Ledger, after: Ledger) -> Ledger:
     """A ledger that is true at every point between the first step and the last."""
-    before, after = plan.before, plan.after
     records = dict(before.records)
     for key, new in after.records.items():
         old = before.records.get(key, new)
-        records[key] = ledger_format.Record(old.digests | new.digests, old.claims | new.claims)
-    staging = {os.path.dirname(step.path) for step in plan.steps if isinstance(step, (Put, Remove))}
-    return Ledger(records, {**before.originals, **after.originals}, before.folders | after.folders, staging)
-
-
-def _take(step: Step, *, keep_old: bool) -> Undo:
-    """Take one step, and return the way back."""
-    if isinstance(step, MakeFolder):
-        _folder_step(step.path, partial(os.mkdir, step.path, step.mode))
-        return partial(os.rmdir, step.path)
-    if isinstance(step, RemoveFolder):
-        mode = stat.S_IMODE(os.stat(step.path).st_mode)
-        _folder_step(step.path, partial(shutil.rmtree if step.with_contents else os.rmdir, step.path))
-        return partial(os.mkdir, step.path, mode)
-    verify = partial(_verify, step.path, step.stamp, step.content)
-    verify()
-    old = _snapshot(step.path) if step.stamp and keep_old else None
-    if isinstance(step, Put):
-        _put(step.node, verify, durable=step.durable)
-    else:
-        os.unlink(step.path)
-    return partial(_restore, step, old, current_stamp(step.path))
-
-
-def _folder_step(path: str, action: Callable[[], object]) -> None:
-    try:
-        action()
-    except OSError as error:
-        if error.errno in (errno.EEXIST, errno.ENOTEMPTY):
-            raise StalePlanError(path) from error
-        raise
-
-
-def _verify(path: str, stamp: str | None, content: bytes | None) -> None:
-    if current_stamp(path) != stamp or (content is not None and Path(path).read_bytes() != content):
-        raise StalePlanError(path)
-
-
-def _snapshot(path: str) -> Node:
-    if os.path.islink(path):
-        return Link(path, os.readlink(path))
-    return File(path, Path(path).read_bytes(), stat.S_IMODE(os.stat(path).st_mode))
-
-
-def _restore(step: Put | Remove, old: Node | None, stamp: str | None) -> None:
-    verify = partial(_verify, step.path, stamp, None)
-    if old:
-        _put(old, verify, durable=step.content is not None)
-    else:
-        verify()
-        os.unlink(step.path)
-
-
-def _put(node: Node, verify: Callable[[], object] = tuple, *, durable: bool) -> None:
-    temporary = temporary_in(os.path.dirname(node.path))
-    try:
-        if isinstance(node, Link):
-            os.symlink(node.target, temporary)
-        else:
-            _fill(temporary, node, durable=durable)
-        verify()
-        os.replace(temporary, node.path)
-    except (OSError, MigrationError):
-        with suppress(FileNotFoundError):
-            os.unlink(temporary)
-        raise
-
-
-def _fill(temporary: str, node: Node, *, durable: bool) -> None:
-    with open(temporary, "xb", opener=partial(os.open, mode=PRIVATE_MODE)) as stream:
-        if isinstance(node, Copy):
-            with open(node.source, "rb") as source:
-                shutil.copyfileobj(source, stream)
-                os.fchmod(stream.fileno(), PRIVATE_MODE | os.fstat(source.fileno()).st_mode & stat.S_IXUSR)
-        elif isinstance(node, File):
-            stream.write(node.content)
-            os.fchmod(stream.fileno(), node.mode)
-        if durable:
-            stream.flush()
-            os.fsync(stream.fileno())
-
-
-def _save(ledger: Ledger, paths: Paths) -> None:
-    """The folders around the ledger come and go with it, in one rename, since only it records that we made them."""
-    chain = [paths.gemini, paths.state, paths.ledger]
-    if not ledger.records:
-        _retire(chain if paths.gemini in ledger.folders else chain[1:])
-        return
-    content = ledger_format.encode(ledger, paths.home)
-    top = next((path for path in chain if not os.path.lexists(path)), paths.ledger)
-    if top == paths.ledger:
-        _put(File(top, content), durable=True)
-        return
-    staging = temporary_in(os.path.dirname(top))
-    try:
-        for folder in chain[chain.index(top) : -1]:
-            os.mkdir(staging + folder[len(top) :], 0o700)
-        _put(File(staging + paths.ledger[len(top) :], content), durable=True)
-        _folder_step(top, partial(os.rename, staging, top))
-    finally:
-        _discard(staging)
-
-
-def _retire(chain: list[str]) -> None:
-    top = chain.pop()
-    if not os.path.lexists(top):
-        return
-    while chain and not os.path.islink(chain[-1]) and os.listdir(chain[-1]) == [os.path.basename(top)]:
-        top = chain.pop()
-    staging = temporary_in(os.path.dirname(top))
-    os.rename(top, staging)
-    _discard(staging)
-
-
-def _discard(path: str) -> None:
-    if os.path.isdir(path) and not os.path.islink(path):
-        shutil.rmtree(path)
-    elif os.path.lexists(path):
-        os.unlink(path)
+        records[key] = new if new == old else Record(old.digests | new.digests, old.claims | new.claims)
+    return Ledger(records, {**before.originals, **after.originals}, before.folders | after.folders, after.staging)

@@ -30,8 +30,6 @@ def keep_out_of_git(context: Context, items: Sequence[Item]) -> None:
             real = context.setup.log.real_path(path)
             if repository := context.once(_repository_around, os.path.dirname(real)):
                 in_repositories[repository].append((item, real))
-        # Backups hold whatever the user's own files held.
-        item.supports = [*item.supports, *context.once(_ignoring_our_state)]
     for repository, private in in_repositories.items():
         try:
             _screen(repository, private)
@@ -42,11 +40,6 @@ def keep_out_of_git(context: Context, items: Sequence[Item]) -> None:
 
 def _repository_around(context: Context, folder: str) -> Repository | None:
     return context.repositories.around(folder)
-
-
-def _ignoring_our_state(context: Context) -> list[Part]:
-    state = context.setup.log.real_path(context.paths.state)
-    return [_ignore_beside(context.paths.state)] if context.repositories.around(os.path.dirname(state)) else []
 
 
 def _ignore_beside(path: str) -> Part:
