@@ -1,0 +1,45 @@
+#!/usr/bin/python
+# Copyright (c) devfleet.antigravity maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: agy_report
+short_description: Report on a run of the agy_migrate role
+version_added: 1.0.0
+description:
+  - The last task of the role C(devfleet.antigravity.agy_migrate), and not meant for use outside it.
+  - Once for all hosts, it prints the report, fills C(agy_migrate_report_dir) and collects proposals in
+    C(agy_migrate_review_dir). Both folders are on the controller, and are written in check mode too.
+  - It fails a host on which a user failed, and marks as unreachable one that did not answer.
+author: devfleet.antigravity maintainers (!UNKNOWN)
+attributes:
+  check_mode:
+    description: Can predict its changes without making them.
+    support: full
+    details: It changes nothing on the host.
+  diff_mode:
+    description: Can show what it changes.
+    support: N/A
+    details: It changes nothing on the host.
+  idempotent:
+    description: A second run with the same input changes nothing.
+    support: full
+  action:
+    description: Runs on the controller, as an action plugin.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Show the outcome
+  devfleet.antigravity.agy_report:
+"""
+
+RETURN = r"""
+msg:
+  description: What went wrong on this host.
+  type: str
+  returned: failure
+"""

@@ -1,0 +1,34 @@
+"""Tells "no inventory", which means this machine, from an inventory that went wrong."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Collection, Sequence
+
+from ..module_utils._errors import MigrationError
+
+_DEFAULT = "/etc/ansible/hosts"
+
+
+def host_pattern(sources: Sequence[str], hosts: Collection[str]) -> str:
+    is_given = list(sources) != [_DEFAULT] or any(
+        _DEFAULT in it for it in (*sys.argv, os.getenv("ANSIBLE_INVENTORY", ""))
+    )
+    if not is_given:
+        return "all" if hosts else "localhost"
+    for source in sources:
+        if "," not in source and not os.path.exists(source):
+            raise MigrationError(f"The inventory {source} does not exist. Nothing was migrated.")
+    if not hosts:
+        raise MigrationError(
+            f"The inventory {', '.join(sources)} is empty or does not parse. To migrate this machine, give none."
+        )
+    return "all"
+
+
+def require_parsed(sources: Sequence[str], parsed: Collection[str]) -> None:
+    """Ansible only warns, and goes on with the hosts above the mistake but without the policy below it."""
+    for source in sources:
+        if os.path.isfile(source) and source not in parsed:
+            raise MigrationError(f"The inventory {source} does not parse. Nothing was migrated.")

@@ -1,0 +1,18 @@
+"""Which resources --tags and --skip-tags select, as if each were a task of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ..module_utils._options import ALIASES
+
+ROLE_TAG = "agy_migrate"
+
+
+def is_selected(resource: str, inherited: Iterable[str], only: Iterable[str], skip: Iterable[str]) -> bool:
+    """`inherited` are the tags that the caller put on the role or the play."""
+    names = [resource, *(alias for alias, members in ALIASES.items() if resource in members)]
+    tags = {ROLE_TAG, *(f"{ROLE_TAG}_{name}" for name in names), *inherited}
+    asked_for_by = tags if "never" in tags else {*tags, "all", "tagged"}
+    skipped_by = {*tags, "tagged"} if "always" in tags else {*tags, "tagged", "all"}
+    return ("always" in tags or not asked_for_by.isdisjoint(only)) and skipped_by.isdisjoint(skip)
