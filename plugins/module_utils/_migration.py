@@ -60,11 +60,27 @@ def migrate(options: Options, resources: Mapping[str, Resource], *, dry_run: boo
 def _plan(options: Options, resources: Mapping[str, Resource]) -> Run:
     context = Context(options, ledger.load(Paths(options.home)))
     names = list(resources)
+    takeover = None
+    if os.path.lexists(context.paths.old_manifest):
+        # Few hosts need it, and what is not imported is not compiled.
+        from ._takeover import Takeover
+
+        takeover = Takeover(context, names)
     if options.state == "absent":
         stands = partial(_is_out_of_scope, options, names)
-        return Run(context, names, make_plan(context.paths, context.ledger, (), stands, (), rolling_back=True))
+        plan = make_plan(context.paths, context.ledger, (), stands, (), rolling_back=True)
+    else:
+        plan = _plan_migration(context, resources)
+    if takeover:
+        plan.findings += dict.fromkeys(takeover.findings(plan, names))
+    run = Run(context, names, plan)
+    if options.policy.fail_on_lost_guardrail and (lost := [it for it in plan.findings if it.loses_guardrail]):
+        raise LostGuardrailError(run, lost)
+    return run
 
-    setup = context.setup
+
+def _plan_migration(context: Context, resources: Mapping[str, Resource]) -> Plan:
+    setup, names = context.setup, list(resources)
     wishes = [wish for resource in resources.values() for wish in resource(context)] if setup.sources else []
     items = [wish for wish in wishes if isinstance(wish, Item)]
     keep_out_of_git(context, items)
@@ -77,10 +93,7 @@ def _plan(options: Options, resources: Mapping[str, Resource]) -> Run:
         finding for finding in dict.fromkeys(setup.log.findings) if finding.subject.resource in (*names, OTHER)
     ]
     plan.findings += [*(wish for wish in wishes if isinstance(wish, Finding)), *of_readers]
-    run = Run(context, names, plan)
-    if options.policy.fail_on_lost_guardrail and (lost := [it for it in plan.findings if it.loses_guardrail]):
-        raise LostGuardrailError(run, lost)
-    return run
+    return plan
 
 
 def _is_out_of_scope(options: Options, resources: list[str], claim: Claim) -> bool:

@@ -16,6 +16,8 @@ class Paths:
         self.ledger = f"{self.state}/ledger.json"
         self.backups = f"{self.state}/backups"
         self.proposal = f"{self.state}/proposed-permissions.json"
+        # What the agy-migrate script keeps in the same folder.
+        self.old_manifest = f"{self.state}/manifest.json"
         self.runtime = f"{self.state}/runtime"
         self.hook_configs = f"{self.state}/hooks"
         self.guard_config = f"{self.state}/guard.json"

@@ -88,6 +88,9 @@ class _Writer:
         if not os.path.lexists(paths.state):
             self._found_state(file)
             return
+        # The agy-migrate script left it open to other users, with tokens in its backups.
+        if os.stat(paths.state).st_mode & 0o077:
+            os.chmod(paths.state, 0o700)
         self._transaction.take(Put(file, current_stamp(file.path), durable=True))
         if not os.path.lexists((ignore := hiding(paths.state)).path):
             self._transaction.take(Put(ignore, None))

@@ -24,17 +24,17 @@ NO_ANSWER = Reason(
 
 def keep_out_of_git(context: Context, items: Sequence[Item]) -> None:
     """Give each private path its ignore line, or hold the item back. git is asked about a repository all at once."""
-    in_repositories: dict[Repository, list[tuple[Item, str]]] = defaultdict(list)
+    in_repositories: dict[Repository, list[tuple[Item, str, str]]] = defaultdict(list)
     for item in (item for item in items if not item.dormant):
         for path in item.private:
             real = context.setup.log.real_path(path)
             if repository := context.once(_repository_around, os.path.dirname(real)):
-                in_repositories[repository].append((item, real))
+                in_repositories[repository].append((item, path, real))
     for repository, private in in_repositories.items():
         try:
             _screen(repository, private)
         except GitUnavailableError as error:
-            for item, _ in private:
+            for item, _, _ in private:
                 _hold_back(item, NO_ANSWER.saying(problem=error))
 
 
@@ -47,19 +47,20 @@ def _ignore_beside(path: str) -> Part:
     return exclude_line(f"{os.path.dirname(path)}/.gitignore", literal_pattern(os.path.basename(path)))
 
 
-def _screen(repository: Repository, private: list[tuple[Item, str]]) -> None:
-    reincluded = repository.reincluded(sorted({path for item, path in private if item.claim.repository}))
+def _screen(repository: Repository, private: list[tuple[Item, str, str]]) -> None:
+    reincluded = repository.reincluded(sorted({real for item, _, real in private if item.claim.repository}))
     lines: dict[str, Part] = {}
-    for item, path in private:
-        if repository.tracks(path):
-            _hold_back(item, TRACKED.saying(path=path))
-        elif path in reincluded:
-            _hold_back(item, REINCLUDED.saying(path=path))
+    for item, path, real in private:
+        if repository.tracks(real):
+            _hold_back(item, TRACKED.saying(path=real))
+        elif real in reincluded:
+            _hold_back(item, REINCLUDED.saying(path=real))
         elif item.claim.repository:
-            line = exclude_line(repository.exclude_file, repository.exclude_line(path))
-            item.supports = [*item.supports, lines.setdefault(path, line)]
+            line = exclude_line(repository.exclude_file, repository.exclude_line(real))
+            item.supports = [*item.supports, lines.setdefault(real, line)]
         else:
-            item.supports = [*item.supports, lines.setdefault(path, _ignore_beside(path))]
+            line = _ignore_beside(real if os.path.islink(path) else path)
+            item.supports = [*item.supports, lines.setdefault(real, line)]
 
 
 def _hold_back(item: Item, reason: Reason) -> None:

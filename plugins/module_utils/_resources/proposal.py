@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from .._agy import permissions as agy
@@ -116,6 +117,9 @@ class _Proposal:
         on_disk = read_bytes(self._path, MAX_TEXT_BYTES)
         record = context.ledger.records.get(Key(NODE, self._path))
         is_edited = on_disk is not None and not (record and digest_bytes(on_disk) in record.digests)
+        # agy-migrate's proposal has no `rules`, and is far wider than ours. Unless it was reviewed, ours replaces it.
+        if on_disk is not None and not is_edited and b'"rules"' not in on_disk:
+            on_disk = None
         # A run that applies must not slip new rules into the file that it applies.
         is_frozen = is_edited or (on_disk is not None and options.apply_permissions)
         if self._details or is_frozen:
@@ -138,9 +142,9 @@ class _Proposal:
         reason = MOVED if match == EQUAL else NOT_EQUAL.saying(match=match)
         return Finding(candidate.subject, reason, self._context.paths.settings)
 
-    def _unapplied(self, candidate: _Candidate) -> Finding:
+    def _unapplied(self, candidate: _Candidate) -> Item | Finding:
         if all(self._member(rule).key in self._context.ledger.records for rule in candidate.form.rules):
-            return self._arrived(candidate)
+            return replace(self._item(self._arrived(candidate), candidate.form.rules), dormant=True)
         return Finding(candidate.subject, PROPOSED.saying(path=self._path), self._path)
 
     def _reviewed(self, content: bytes) -> list[Any]:

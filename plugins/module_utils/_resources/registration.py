@@ -14,7 +14,7 @@ from .._errors import UnreadableError
 from .._files import encode_json, list_folder, read_object
 from .._formats.values import as_list, as_map, as_text
 from .._reconcile.artifacts import NODE, File, Item, Key
-from .context import Context
+from .context import UNTIL_ROLLBACK, Context
 
 
 def register(context: Context, items: Iterable[Item]) -> None:
@@ -54,7 +54,9 @@ def _project_file(context: Context, project: str) -> File:
 def _registered_by_others(context: Context) -> dict[str, str]:
     ids = {}
     for file in list_folder(context.paths.projects):
-        if file.name.endswith(".json") and Key(NODE, file.path) not in context.ledger.records:
+        record = context.ledger.records.get(Key(NODE, file.path))
+        is_ours = record and not any(UNTIL_ROLLBACK in claim.opt_ins for claim in record.claims)
+        if file.name.endswith(".json") and not is_ours:
             with suppress(UnreadableError):
                 project = read_object(file.path) or {}
                 for resource in map(as_map, as_list(as_map(project.get("projectResources")).get("resources"))):

@@ -1,0 +1,75 @@
+from tests.support.home import CONFIG, git
+from tests.support.sample import GUARD_SCRIPT
+
+HOOKS = f"{CONFIG}/hooks.json"
+DROP = ("run_command", {"CommandLine": "psql -c 'DROP TABLE users'"})
+
+
+def handlers(event, *listed, matcher="Bash"):
+    return {event: [{"matcher": matcher, "hooks": [{"type": "command", **handler} for handler in listed]}]}
+
+
+def test_an_unmodified_script_blocks_as_it_did(home, call_tool):
+    home.write(".claude/hooks/guard.sh", GUARD_SCRIPT, 0o755)
+    home.settings(hooks=handlers("PreToolUse", {"command": "~/.claude/hooks/guard.sh", "timeout": 4.5}))
+    before = home.snapshot()
+    home.apply()
+    assert call_tool(HOOKS, *DROP) == [{"decision": "deny", "reason": "No dropping tables."}]
+    assert call_tool(HOOKS, "run_command", {"CommandLine": "ls"}) == []
+    assert isinstance(home.json(HOOKS)["claude-code-user"]["PreToolUse"][0]["hooks"][0]["timeout"], int)
+    home.roll_back()
+    assert home.snapshot() == before
+
+
+def test_each_handler_is_accounted_for(home):
+    home.settings(
+        hooks={
+            **handlers("PreToolUse", {"command": "a"}, {"type": "prompt", "prompt": "Safe?"}, {}, {"command": "a"}),
+            **handlers("PostToolUse", {"command": "b"}),
+            **handlers("Notification", {"command": "c"}),
+            **handlers("Stop", {"command": "d", "if": "Bash(x)"}),
+        }
+    )
+    findings = home.apply(only="hooks")["findings"]
+    assert {it["name"]: (it["reason"], it["lost_guardrail"]) for it in findings} == {
+        "PreToolUse #1": ("migrated", False),
+        "PreToolUse #2": ("hook_type", True),
+        "PreToolUse #3": ("malformed", False),
+        "PreToolUse #4": ("shadowed", False),
+        "PostToolUse #1": ("hook_event_differs", False),
+        "Notification #1": ("hook_event", False),
+        "Stop #1": ("malformed", False),
+    }
+
+
+def test_hooks_that_are_off_stay_off(home, call_tool):
+    home.settings(hooks=handlers("PreToolUse", {"command": "exit 2"}))
+    quiet = home.project("quiet")
+    home.write(quiet / ".claude/settings.local.json", {"disableAllHooks": True})
+    home.apply()
+    assert call_tool(HOOKS, *DROP)
+    assert not call_tool(HOOKS, *DROP, cwd=quiet)
+    home.settings(disableAllHooks=True)
+    home.apply()
+    assert not (home / HOOKS).exists()
+
+
+def test_a_projects_hooks_need_trust_and_stay_out_of_git(home, call_tool):
+    for name, trusted in (("mine", True), ("cloned", False)):
+        project = home.project(name, trusted)
+        home.write(project / "guard.sh", GUARD_SCRIPT, 0o755)
+        hooks = handlers("PreToolUse", {"command": '"$CLAUDE_PROJECT_DIR"/guard.sh'})
+        home.write(project / ".claude/settings.json", {"hooks": hooks})
+    assert [it["lost_guardrail"] for it in home.apply(only="hooks")["findings"]] == [False, True]
+    home.apply(include_repos=True)
+    assert call_tool("mine/.agents/hooks.json", *DROP, cwd=home / "mine")[0]["decision"] == "deny"
+    assert ".agents" not in git(home / "mine", "status", "--porcelain")
+    assert not (home / "cloned/.agents").exists()
+
+
+def test_a_hook_that_the_user_edited_survives_rollback_and_locks_nobody_out(home, call_tool):
+    home.settings(hooks=handlers("PreToolUse", {"command": "exit 2"}))
+    home.apply()
+    home.merge(HOOKS, **{"claude-code-user": {"enabled": True}})
+    assert home.roll_back().reason("claude-code-user") == "kept_edited"
+    assert call_tool(HOOKS, *DROP) == []

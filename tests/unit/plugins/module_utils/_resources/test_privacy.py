@@ -1,0 +1,104 @@
+import shutil
+
+import pytest
+
+from tests.support.home import MCP, git
+from tests.support.sample import SECRET, furnish
+
+
+def staged_text(repository):
+    git(repository, "add", "-A")
+    return git(repository, "diff", "--cached")
+
+
+def test_git_add_stages_no_memory_and_no_token(home):
+    shop = furnish(home)
+    home.write(shop / "CLAUDE.local.md", f"{SECRET}\n")
+    home.write(shop / ".claude/rules/mine.md", f"{SECRET}\n")
+    home.write(shop / ".gitignore", "CLAUDE.local.md\n.claude/rules/\n")
+    home.apply(include_repos=True)
+    assert sum(SECRET in path.read_text() for path in (shop / ".agents").rglob("*.*")) == 4
+    staged = staged_text(shop)
+    assert SECRET not in staged
+    assert ".agents/skills/release/SKILL.md" in staged
+
+
+@pytest.fixture
+def app(home):
+    return home.project("my [app]", mcpServers={"db": {"command": "db", "env": {"KEY": SECRET}}})
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_tracked_file_gets_no_secret(home, app, is_deleted):
+    file = home.write(app / ".agents/mcp_config.json", {"mcpServers": {}})
+    git(app, "add", "-A")
+    if is_deleted:
+        file.unlink()
+    assert home.apply(include_repos=True).reason("db") == "tracked_by_git"
+    assert SECRET not in staged_text(app)
+
+
+@pytest.mark.parametrize(
+    ("ignore", "reason"),
+    [("*\n!*/\n!*.json\n", "not_ignorable"), ("!.agents/**\n", "not_ignorable"), ("!.keep\n", "migrated")],
+)
+def test_a_gitignore_that_outranks_the_exclude_file_is_noticed(home, app, ignore, reason):
+    home.write(app / ".gitignore", ignore)
+    assert home.apply(include_repos=True).reason("db") == reason
+    assert SECRET not in staged_text(app)
+
+
+def test_without_git_a_private_file_is_held(home, app, monkeypatch):
+    home.write(app / "a", "")
+    git(app, "add", "-A")
+    monkeypatch.setenv("PATH", "/nowhere")
+    assert home.apply(include_repos=True).reason("db") == "git_unavailable"
+
+
+def test_a_worktree_is_covered_by_its_main_checkouts_exclude_file(home, app):
+    git(app, "commit", "--allow-empty", "-m", "Start")
+    git(app, "worktree", "add", str(home / "fix"))
+    home.project("fix", is_repository=False, mcpServers={"other": {"command": "db", "env": {"KEY": SECRET}}})
+    before = home.snapshot()
+    home.apply(include_repos=True)
+    assert SECRET in home.text("fix/.agents/mcp_config.json")
+    assert git(home / "fix", "--no-optional-locks", "status", "--porcelain") == ""
+    home.roll_back()
+    assert home.snapshot() == before
+
+
+def test_an_edited_note_that_rollback_keeps_stays_out_of_git(home, app):
+    home.note(app, "keys", SECRET)
+    home.apply(include_repos=True)
+    home.write(app / ".agents/rules/memory-keys.md", f"Mine now: {SECRET}")
+    assert home.roll_back().reason("memory-keys.md") == "kept_edited"
+    assert staged_text(app) == ""
+
+
+@pytest.mark.parametrize("layout", ["the home is a repository", "~/.gemini links into one"])
+def test_dotfiles_under_git_take_in_no_secret(home, layout):
+    furnish(home)
+    repository = home.path if layout == "the home is a repository" else home / "dotfiles"
+    if repository != home.path:
+        repository.mkdir()
+        shutil.move(home / ".gemini", repository / "gemini")
+        home.link(".gemini", "dotfiles/gemini")
+    git(repository, "init", "-q")
+    home.write(repository / ".git/info/exclude", ".claude*\nsrc\n")
+    before = home.snapshot()
+    home.apply()
+    assert SECRET in home.text(MCP)
+    assert SECRET not in "".join(
+        home.text(repository / name) for name in git(repository, "ls-files", "-o", "--exclude-standard").splitlines()
+    )
+    home.roll_back()
+    assert home.snapshot() == before
+
+
+def test_a_tracked_dotfile_gets_no_secret(home):
+    home.state(mcpServers={"db": {"command": "db", "env": {"KEY": SECRET}}})
+    home.link(MCP, home.write("dotfiles/mcp.json", {}))
+    git(home / "dotfiles", "init", "-q")
+    git(home / "dotfiles", "add", "-A")
+    assert home.apply().reason("db") == "tracked_by_git"
+    assert SECRET not in home.text(MCP)
