@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..._files import read_object
+from ..._files import ancestry, is_within, read_object
 from ..._findings import OTHER, Subject
 from ..._formats.values import as_map
 from ..._git import Repositories
@@ -15,6 +15,7 @@ from ..._options import Options
 from ..log import ReadLog
 from ..model import Project
 from ..projects import projects_in_scope
+from ..walk import folders_holding
 
 # The state file also holds keys and account data. Nothing outside this list is kept.
 _PROJECT_KEYS = (
@@ -24,6 +25,7 @@ _PROJECT_KEYS = (
     "enabledMcpjsonServers",
     "disabledMcpjsonServers",
 )
+_SETUP_NAMES = frozenset({"CLAUDE.md", "CLAUDE.local.md", ".claude", ".mcp.json"})
 
 
 class Settings(NamedTuple):
@@ -60,7 +62,10 @@ class Config:
         self.folder = options.claude_dir
         legacy = f"{self.folder}/.config.json"
         self.state_file = legacy if os.path.exists(legacy) else options.claude_state_file
+        self.managed_servers_file = f"{options.claude_managed_dir}/managed-mcp.json"
+        self.has_managed_servers = os.path.lexists(self.managed_servers_file)
         self._own_layers: dict[str, list[Settings]] = {}
+        self._walked: dict[str, list[str]] = {}
 
     def required(self, path: str) -> dict[str, Any]:
         """A file that everything else depends on: if it cannot be read the host fails, and if it is gone, or empty
@@ -100,6 +105,19 @@ class Config:
         """The folder that a project's links may not leave."""
         return (project.repository or project.path) if project and project.path != self.home else ""
 
+    def folders_above(self, project: Project) -> list[str]:
+        """A project's folder and those above it, as far as the home if it is in one."""
+        is_in_home = is_within(project.path, self.home)
+        return [folder for folder in ancestry(project.path) if is_within(folder, self.home) or not is_in_home]
+
+    def folders_set_up(self, project: Project) -> list[str]:
+        """A project's folder and, in a trusted repository, those below it that hold something of Claude Code's."""
+        if project.path not in self._walked:
+            is_walked = project.trusted and project.path == project.repository
+            below = folders_holding(project.path, _SETUP_NAMES, self.log.unavailable) if is_walked else []
+            self._walked[project.path] = sorted({project.path, *below})
+        return self._walked[project.path]
+
     def scopes(self, name: str) -> list[tuple[str, Project | None]]:
         """The user's folder of this name, then each project's."""
         return [(f"{self.folder}/{name}", None), *((f"{it.path}/.claude/{name}", it) for it in self.projects)]
@@ -118,17 +136,18 @@ class Config:
 
     def own_layers(self, project: Project) -> list[Settings]:
         if project.path not in self._own_layers:
-            layers = []
-            for layer, name in (("project", "settings.json"), ("local", "settings.local.json")):
-                path = f"{project.path}/.claude/{name}"
-                if project.path != self.home or layer == "local":
-                    values = self.log.json(_settings_subject(path), self.boundary(project))
-                    layers.append(Settings(layer, path, project, values or {}))
-                # Approvals and switches for the project's other files may have been in it.
-                if path in self.log.unavailable and project.path != self.home:
-                    self.log.unavailable.add(project.path)
-            self._own_layers[project.path] = layers
+            # The home's shared file is the user's own.
+            shared = [] if project.path == self.home else [self._read_layer("project", "settings.json", project)]
+            self._own_layers[project.path] = [*shared, self._read_layer("local", "settings.local.json", project)]
         return self._own_layers[project.path]
+
+    def _read_layer(self, layer: str, name: str, project: Project) -> Settings:
+        path = f"{project.path}/.claude/{name}"
+        values = self.log.json(_settings_subject(path), self.boundary(project))
+        # Approvals and switches for the project's other files may have been in it.
+        if path in self.log.unavailable and project.path != self.home:
+            self.log.unavailable.add(project.path)
+        return Settings(layer, path, project, values or {})
 
     def layers(self, project: Project | None) -> list[Settings]:
         """What is in force there, weakest first. An untrusted project has no say."""

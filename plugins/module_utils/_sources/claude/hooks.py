@@ -17,6 +17,7 @@ HANDLER_TYPE = Reason(
 )
 
 _OTHER_TYPES = ("http", "mcp_tool", "prompt", "agent")
+_MAX_SECONDS = 10**6
 
 
 def parse_handlers(log: ReadLog, resource: str, origin: str, events: Any, prefix: str = "") -> Iterator[Handler]:
@@ -45,18 +46,22 @@ def _refusal(raw: dict[str, Any]) -> Reason | None:
 
 
 def _fields(group: dict[str, Any], raw: dict[str, Any]) -> dict[str, Any]:
-    given = {**raw, "matcher": "|".join(map(as_text, as_list(group.get("matcher"))))}
-    texts = ("matcher", "if", "command", "shell", "onFailure")
-    fields: dict[str, Any] = {key: given[key] for key in texts if as_text(given.get(key))}
-    fields = {key: as_text(value) for key, value in fields.items()}
+    texts = {key: as_text(raw.get(key)) for key in ("if", "command", "shell", "onFailure")}
+    matcher = "|".join(map(as_text, as_list(group.get("matcher"))))
+    fields: dict[str, Any] = {key: text for key, text in {"matcher": matcher, **texts}.items() if text}
     if isinstance(raw.get("args"), list):
         fields["args"] = [as_text(arg) for arg in raw["args"]]
-    timeout = as_text(raw.get("timeout"))
-    if timeout.replace(".", "", 1).isdecimal() and 0 < float(timeout) < 10**6:
-        fields["timeout"] = float(timeout) if "." in timeout else int(timeout)
+    if seconds := _seconds(as_text(raw.get("timeout"))):
+        fields["timeout"] = seconds
     if raw.get("async") is True or raw.get("asyncRewake") is True:
         fields["async"] = True
     return fields
+
+
+def _seconds(text: str) -> float | None:
+    if not text.replace(".", "", 1).isdecimal() or float(text) >= _MAX_SECONDS:
+        return None
+    return float(text) if "." in text else int(text)
 
 
 def switch_that_stops(config: Config, project: Project | None, layer: str = "") -> str | None:

@@ -4,31 +4,31 @@ from __future__ import annotations
 
 import filecmp
 import os
-import re
-from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Sequence
 
 from ..._files import is_within
 from ..._findings import SWITCHED_OFF, Subject
 from ..._formats import frontmatter, markdown
 from ..._formats.globs import expand_braces, split_list
-from ..._formats.values import as_strings, as_text
+from ..._formats.values import as_map, as_strings, as_text
+from ..._runtime.paths import Pattern
 from ..model import Instruction, InstructionFile, Project
 from ..projects import repository_of
-from ..walk import folders_holding
-from .config import Config, last_value
-from .servers import folders_above
+from .config import Config, last_value, merged_map
+from .imports import MAX_HOPS, imported_files
 
-MAX_IMPORT_HOPS = 4
-_IMPORT = re.compile(r"(?<![^\s(*_])@((?:\\ |[^\s])+)")
-_NAMES = frozenset({"CLAUDE.md", "CLAUDE.local.md", ".claude"})
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_AGENTS_FILES = ("AGENTS.md", ".claude/AGENTS.md")
 
 
 class InstructionReader:
+    """An `Instruction` with no text stands for the place that files are read into: a name prefix and a scope."""
+
     def __init__(self, config: Config) -> None:
         self._config = config
         self._log = config.log
-        self._seen: set[tuple[Project | None, str, str]] = set()
+        self._seen_files: set[tuple[Project | None, str, str]] = set()
+        self._seen_folders: set[str] = set()
         self.instructions: list[Instruction] = []
         self.files: list[InstructionFile] = []
         self._read_users_own()
@@ -39,8 +39,7 @@ class InstructionReader:
 
     def _read_users_own(self) -> None:
         config = self._config
-        managed = config.options.claude_managed_dir
-        self._add(Instruction("managed", f"{managed}/CLAUDE.md", None, ""), "")
+        self._add(Instruction("managed", f"{config.options.claude_managed_dir}/CLAUDE.md", None, ""), "")
         if text := as_text(last_value(config.managed, "claudeMd")):
             self.instructions.append(Instruction("managed-settings", config.managed[0].path, None, text))
         self._add(Instruction("CLAUDE.md", f"{config.folder}/CLAUDE.md", None, ""), "")
@@ -48,71 +47,88 @@ class InstructionReader:
 
     def _read_outside_repositories(self) -> None:
         """Claude Code reads every folder above a project, and agy none. They become the user's, limited by a glob."""
-        home = self._config.home
-        trusted = [project for project in self._config.projects_and_home if project.trusted]
-        for folder in sorted({folder for project in trusted for folder in folders_above(project.path, home)}):
-            if folder == home:
-                for name in ("CLAUDE.md", "CLAUDE.local.md"):
-                    self._add(Instruction(f"home/{name}", f"{home}/{name}", None, ""), "")
-            elif not repository_of(folder, home):
-                label = os.path.basename(folder) + "/"
-                self._add(Instruction(f"{label}CLAUDE.md", f"{folder}/CLAUDE.md", None, "", folder), folder)
-                self._add_companions(folder, Instruction(label, "", None, "", folder), folder)
+        config = self._config
+        trusted = [project for project in config.projects_and_home if project.trusted]
+        with_agents_files = {
+            folder for project in filter(self._reads_agents_files, trusted) for folder in config.folders_above(project)
+        }
+        for folder in sorted({folder for project in trusted for folder in config.folders_above(project)}):
+            names = [*_CLAUDE_FILES, *(_AGENTS_FILES if folder in with_agents_files else ())]
+            if folder == config.home:
+                # Its .claude folder is the user's own, or not in use.
+                names.remove(".claude/CLAUDE.md")
+                self._add_files(Instruction("home/", folder, None, ""), names, "")
+            elif not repository_of(folder, config.home):
+                place = Instruction(f"{os.path.basename(folder)}/", folder, None, "", folder)
+                self._add_files(place, names, folder)
+                self._add_folders_rules(place, folder)
 
     def _read_project(self, project: Project) -> None:
         boundary = self._config.boundary(project)
-        walked = project.trusted and project.path == project.repository
-        for folder in folders_holding(project.path, _NAMES, self._log.unavailable) if walked else [project.path]:
-            if (None, folder, "") not in self._seen:
-                self._seen.add((None, folder, ""))
-                label = f"{folder}/"[len(project.path) + 1 :]
-                scope = Instruction(label, "", project, "", folder if label else "")
-                self._add_linkable(folder, project, scope, boundary)
-                self._add_companions(folder, scope, boundary)
+        for folder in self._config.folders_set_up(project):
+            if folder not in self._seen_folders:
+                self._seen_folders.add(folder)
+                prefix = f"{folder}/"[len(project.path) + 1 :]
+                place = Instruction(prefix, folder, project, "", folder if prefix else "")
+                self._add_linkable(place, project, boundary)
+                if not prefix and self._reads_agents_files(project):
+                    self._add_files(place, _AGENTS_FILES, boundary)
+                self._add_files(place, _CLAUDE_FILES[1:], boundary)
+                self._add_folders_rules(place, boundary)
 
-    def _add_companions(self, folder: str, scope: Instruction, boundary: str) -> None:
-        for name in (".claude/CLAUDE.md", "CLAUDE.local.md"):
-            self._add(
-                scope._replace(name=scope.name + name, origin=f"{folder}/{name}", is_personal="local" in name), boundary
-            )
-        self._add_rules(scope._replace(name=f"{scope.name}rules", origin=f"{folder}/.claude/rules"), boundary)
+    def _reads_agents_files(self, project: Project) -> bool:
+        """By default Claude Code reads AGENTS.md only where it finds no file of its own."""
+        config = self._config
+        plugin = as_map(merged_map(config.layers(project), "pluginConfigs").get("agents-md@builtin"))
+        mode = as_map(plugin.get("options")).get("instructionFiles", "claude-md-or-agents-md")
+        if mode != "claude-md-or-agents-md":
+            return bool(mode == "claude-md-and-agents-md")
+        its_own = {f"{folder}/{name}" for folder in config.folders_above(project) for name in _CLAUDE_FILES}
+        return not any(map(os.path.exists, its_own - {f"{config.home}/.claude/CLAUDE.md"}))
 
-    def _add_linkable(self, folder: str, project: Project, scope: Instruction, boundary: str) -> None:
-        instruction = scope._replace(name=f"{scope.name}CLAUDE.md", origin=f"{folder}/CLAUDE.md")
+    def _add_linkable(self, place: Instruction, project: Project, boundary: str) -> None:
+        instruction = _at(place, "CLAUDE.md")
         text = self._text(instruction, boundary, "claudemd")
         if text is None:
             return
-        agents = f"{folder}/AGENTS.md"
-        neighbour = _neighbour(agents, instruction.origin, text)
+        neighbour = _neighbour(f"{place.origin}/AGENTS.md", instruction.origin, text)
         self.files.append(InstructionFile(instruction.origin, project, neighbour))
-        self._seen.add((project, instruction.folder, self._log.real_path(agents)))
-        self._keep(instruction, text, boundary, is_carried=neighbour != "different")
+        if neighbour == "different":
+            self._keep(instruction, text)
+        self._follow_imports(instruction, text, boundary, 0)
+
+    def _add_files(self, place: Instruction, names: Sequence[str], boundary: str) -> None:
+        for name in names:
+            self._add(_at(place, name)._replace(is_personal=name == "CLAUDE.local.md"), boundary)
+
+    def _add_folders_rules(self, place: Instruction, boundary: str) -> None:
+        self._add_rules(_at(place, ".claude/rules")._replace(name=f"{place.name}rules"), boundary)
 
     def _add_rules(self, rules: Instruction, boundary: str) -> None:
         for path in self._log.markdown_below(Subject("memory", "instruction", rules.name, rules.origin), boundary):
-            self._add(rules._replace(name=rules.name + path[len(rules.origin) :], origin=path), boundary)
+            self._add(rules._replace(name=rules.name + path[len(rules.origin) :], origin=path), boundary, is_rule=True)
 
-    def _add(self, instruction: Instruction, boundary: str, hops: int = 0) -> None:
+    def _add(self, instruction: Instruction, boundary: str, hops: int = 0, *, is_rule: bool = False) -> None:
         text = self._text(instruction, boundary, "memory")
         if text is None:
             return
-        document = frontmatter.parse(text) if instruction.origin.endswith(".md") else None
-        if document and document.fields:
-            text = document.body
-            globs = [glob for value in as_strings(document.fields.get("paths")) for glob in split_list(value)]
-            if globs and "**" not in globs:
-                instruction = instruction._replace(globs=globs)
-        self._keep(instruction, text, boundary, hops)
+        document = frontmatter.parse(text if instruction.origin.endswith(".md") else "")
+        text = document.body if document.fields else text
+        if not _agy_reads_it(instruction):
+            # `paths` limits only the file that has it, and only among rules and their imports.
+            self._keep(instruction._replace(globs=_globs(document) if is_rule else ()), text)
+        self._follow_imports(instruction, text, boundary, hops, is_rule=is_rule)
 
-    def _keep(
-        self, instruction: Instruction, text: str, boundary: str, hops: int = 0, is_carried: bool = False
+    def _keep(self, instruction: Instruction, text: str) -> None:
+        self.instructions.append(instruction._replace(text=markdown.without_comments(text)))
+
+    def _follow_imports(
+        self, importer: Instruction, text: str, boundary: str, hops: int, *, is_rule: bool = False
     ) -> None:
-        if not is_carried:
-            self.instructions.append(instruction._replace(text=markdown.without_comments(text)))
-        if hops < MAX_IMPORT_HOPS:
-            for path in self._imports(text, os.path.dirname(self._log.real_path(instruction.origin))):
-                name = f"import/{os.path.basename(path)}"
-                self._add(instruction._replace(name=name, origin=path), boundary, hops + 1)
+        folder = os.path.dirname(self._log.real_path(importer.origin))
+        for path in imported_files(text, folder, self._config.home) if hops < MAX_HOPS else ():
+            imported = importer._replace(name=f"import/{os.path.basename(path)}", origin=path)
+            self._add(imported, boundary, hops + 1, is_rule=is_rule)
 
     def _text(self, instruction: Instruction, boundary: str, resource: str) -> str | None:
         """None for a file that is absent, excluded, unreadable, or already taken in."""
@@ -120,9 +136,9 @@ class InstructionReader:
         if not os.path.lexists(path) and os.access(os.path.dirname(path), os.X_OK):
             return None
         identity = (instruction.project, instruction.folder, self._log.real_path(path))
-        if identity in self._seen:
+        if identity in self._seen_files:
             return None
-        self._seen.add(identity)
+        self._seen_files.add(identity)
         subject = Subject(resource, "instruction", instruction.name, path)
         if os.path.lexists(path) and self._is_excluded(instruction):
             self._log.report(subject, SWITCHED_OFF.saying(setting="claudeMdExcludes"))
@@ -134,23 +150,30 @@ class InstructionReader:
             return False
         layers = self._config.layers(instruction.project)
         patterns = [pattern for layer in layers for pattern in as_strings(layer.values.get("claudeMdExcludes"))]
-        return _matches_any(instruction.origin, patterns)
-
-    def _imports(self, text: str, folder: str) -> Iterator[str]:
-        if "@" not in text:
-            return
-        for is_code, piece in markdown.segments(markdown.without_comments(text, inline_too=True)):
-            for mention in () if is_code else _IMPORT.findall(piece):
-                name = mention.partition("#")[0].replace("\\ ", " ")
-                name = self._config.home + name[1:] if name.startswith("~/") else name
-                candidates = (os.path.normpath(os.path.join(folder, it)) for it in (name, name.rstrip(".,;:)*_")))
-                if path := next(filter(os.path.isfile, candidates), None):
-                    yield path
+        return any(_matches(glob, instruction.origin) for pattern in patterns for glob in expand_braces(pattern))
 
 
-def _matches_any(path: str, patterns: Sequence[str]) -> bool:
-    globs = [glob for pattern in patterns for glob in expand_braces(pattern)]
-    return any(fnmatchcase(path, glob) or fnmatchcase(path, glob.replace("/**/", "/")) for glob in globs)
+def _at(place: Instruction, name: str) -> Instruction:
+    return place._replace(name=place.name + name, origin=f"{place.origin}/{name}")
+
+
+def _agy_reads_it(instruction: Instruction) -> bool:
+    """agy reads a repository's AGENTS.md by itself, but not what that imports."""
+    project = instruction.project
+    return project is not None and instruction.origin == f"{instruction.folder or project.path}/AGENTS.md"
+
+
+def _globs(document: frontmatter.Document) -> Sequence[str]:
+    """With none, a rule is always on."""
+    globs = [glob for value in as_strings(document.fields.get("paths")) for glob in split_list(value)]
+    return () if all(glob.removesuffix("/**") == "**" for glob in globs) else globs
+
+
+def _matches(glob: str, path: str) -> bool:
+    """The glob has to match the whole of the absolute path."""
+    parts = path.lower().split("/")[1:]
+    depths = Pattern(f"/{glob}").depths(parts, is_folder=False)
+    return bool(depths) if glob.endswith("/**") else len(parts) in depths
 
 
 def _neighbour(agents: str, claude: str, text: str) -> str:

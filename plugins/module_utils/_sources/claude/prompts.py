@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
-from ..._findings import MALFORMED, NO_COUNTERPART, SHADOWED, SWITCHED_OFF, Subject
+from ..._files import is_within_any
+from ..._findings import MALFORMED, SHADOWED, Subject
 from ..._formats import frontmatter
 from ..._formats.globs import split_list
 from ..._formats.values import as_strings, as_text
 from ..log import ReadLog, is_folder
-from ..model import Agent, Command, Project, Skill, SkillFolder
-from .config import Config, merged_map
+from ..model import Agent, Command, Project, Skill
 
 _AGENT_FIELDS_WITH_EFFECT = (
     *("model", "permissionMode", "maxTurns", "skills", "mcpServers", "hooks", "memory", "background", "effort"),
     *("isolation", "initialPrompt", "omitClaudeMd"),
 )
+_AS_BY_DEFAULT = (None, "", "inherit", "default")
 
 
 class PromptReader:
@@ -62,40 +63,51 @@ class PromptReader:
             self._log.report(subject, MALFORMED.saying(problem="a skill is a folder with a SKILL.md in it"))
         return None
 
-    def _files(self, resource: str, kind: str, path: str) -> Iterator[tuple[Subject, str, frontmatter.Document]]:
-        """Each Markdown file at or below a path, named as Claude Code names it: `git/sync.md` is `git:sync`."""
-        is_file = os.path.isfile(path)
-        top = os.path.dirname(path) if is_file else path
+    def _files(self, resource: str, kind: str, path: str) -> dict[str, str]:
+        """Each Markdown file at or below a path, with the name that it has there: `git/sync.md` is `git:sync`."""
+        if os.path.isfile(path):
+            return {path: os.path.basename(path).removesuffix(".md")}
         below = self._log.markdown_below(self.subject(resource, kind, os.path.basename(path), path), self._boundary)
-        for file in [path] if is_file else below:
-            name = file[len(top) + 1 :].removesuffix(".md").replace("/", ":")
-            subject = self.subject(resource, kind, name, file)
-            if (document := self._document(subject)) is not None:
-                yield subject, name, document
+        return {file: file[len(path) + 1 :].removesuffix(".md").replace("/", ":") for file in below}
 
     def commands(self, path: str) -> list[Command]:
-        found = self._files("commands", "command", path)
-        return [Command(name, subject.source, self._project, document) for subject, name, document in found]
+        commands = []
+        for file, name in self._without_supporting_files(self._files("commands", "command", path)).items():
+            if (document := self._document(self.subject("commands", "command", name, file))) is not None:
+                commands.append(Command(name, file, self._project, document))
+        return commands
+
+    def _without_supporting_files(self, names: dict[str, str]) -> dict[str, str]:
+        """Among commands, a folder with a SKILL.md is one command, and in a plugin its subfolders belong to it."""
+        skills = {file: name.rpartition(":")[0] for file, name in names.items() if name.lower().endswith(":skill")}
+        folders = {os.path.dirname(file) for file in skills}
+
+        def supports_a_skill(file: str) -> bool:
+            return is_within_any(file, folders) if self._plugin else os.path.dirname(file) in folders
+
+        return {**{file: name for file, name in names.items() if not supports_a_skill(file)}, **skills}
 
     def agents(self, paths: Iterable[str]) -> list[Agent]:
+        files = {file: name for path in paths for file, name in self._files("subagents", "agent", path).items()}
         agents: dict[str, Agent] = {}
-        for subject, name, document in (found for path in paths for found in self._files("subagents", "agent", path)):
-            agent = self._agent(subject, name, document)
-            if agent and agents.setdefault(agent.name, agent).origin != agent.origin:
+        for file, name in files.items():
+            subject = self.subject("subagents", "agent", name, file)
+            agent = self._agent(subject, name)
+            if agent and agents.setdefault(agent.name, agent) is not agent:
                 self._log.report(subject, SHADOWED.saying(winner=agents[agent.name].origin))
         return list(agents.values())
 
-    def _agent(self, subject: Subject, file_name: str, document: frontmatter.Document) -> Agent | None:
+    def _agent(self, subject: Subject, file_name: str) -> Agent | None:
+        document = self._document(subject)
+        if document is None:
+            return None
         fields = document.fields
         name, description = as_text(fields.get("name")).strip(), as_text(fields.get("description")).strip()
         if self._plugin:
             subfolders, separator, stem = file_name.rpartition(":")
             name = subfolders + separator + (name or stem)
             description = description or f"An agent of the {self._plugin} plugin."
-        elif not (name and description):
-            problem = (
-                "its frontmatter does not parse" if document.state == "broken" else "it needs a name and a description"
-            )
+        elif problem := _agent_problem(document, name, description):
             self._log.report(subject, MALFORMED.saying(problem=problem))
             return None
         tools = _tool_list(fields["tools"]) if fields.get("tools") is not None else ["*"]
@@ -103,88 +115,24 @@ class PromptReader:
         if fields.get("permissionMode") == "plan" and not self._plugin:
             disallowed += ["Edit", "Write", "Bash"]
         return Agent(
-            name,
-            subject.source,
-            self._project,
-            description.replace("\\n", "\n"),
-            document.body,
-            None if "*" in tools else tools,
-            disallowed,
-            [field for field in _AGENT_FIELDS_WITH_EFFECT if fields.get(field) not in (None, "", "inherit", "default")],
+            name=name,
+            origin=subject.source,
+            project=self._project,
+            description=description.replace("\\n", "\n"),
+            prompt=document.body,
+            tools=None if "*" in tools else tools,
+            disallowed_tools=disallowed,
+            ignored_fields=[key for key in _AGENT_FIELDS_WITH_EFFECT if fields.get(key) not in _AS_BY_DEFAULT],
         )
+
+
+def _agent_problem(document: frontmatter.Document, name: str, description: str) -> str | None:
+    if document.state == "broken":
+        return "its frontmatter does not parse"
+    if not (name and description):
+        return "it needs a name and a description"
+    return "its name has a colon or starts with a hyphen" if ":" in name or name.startswith("-") else None
 
 
 def _tool_list(value: Any) -> list[str]:
     return [tool for text in as_strings(value) for tool in split_list(text, ", \t\n", "()")]
-
-
-def is_plugin_folder(path: str) -> bool:
-    return os.path.isfile(f"{path}/.claude-plugin/plugin.json")
-
-
-def read_skill_folders(config: Config) -> list[SkillFolder]:
-    folders = []
-    users_own: dict[str, str] = {}
-    for path, project in config.scopes("skills"):
-        reader = PromptReader(config.log, project, config.boundary(project))
-        entries = reader.entries(path)
-        overrides = merged_map(config.layers(project), "skillOverrides") if entries else {}
-        skills = []
-        for entry in entries:
-            subject = Subject("skills", "skill", entry.name, entry.path)
-            if entry.name == "synced" and project is None and not os.path.exists(f"{entry.path}/SKILL.md"):
-                config.log.report(subject._replace(kind="synced skills"), NO_COUNTERPART)
-            elif not is_plugin_folder(entry.path) and (skill := reader.skill_at(entry)):
-                override = overrides.get(skill.name, overrides.get(entry.name))
-                if override == "off":
-                    config.log.report(subject, SWITCHED_OFF.saying(setting="skillOverrides"))
-                elif project and entry.name in users_own:
-                    config.log.report(subject, SHADOWED.saying(winner=users_own[entry.name]))
-                else:
-                    skills.append(skill._replace(document=_overridden(skill.document, override)))
-        if project is None:
-            users_own = {os.path.basename(skill.path): skill.path for skill in skills}
-        loaded = {skill.path for skill in skills}
-        passed_over = [it.name for it in entries if it.path not in loaded and (is_folder(it) or it.is_symlink())]
-        if skills:
-            folders.append(SkillFolder(path, project, skills, passed_over))
-    return folders
-
-
-def _overridden(document: frontmatter.Document, override: Any) -> frontmatter.Document:
-    if override != "user-invocable-only":
-        return document
-    return document._replace(fields={**document.fields, "disable-model-invocation": True}, state="loose")
-
-
-def read_commands(config: Config, skill_folders: Iterable[SkillFolder]) -> list[Command]:
-    """A skill beats a command of its name, and the user's beats a project's."""
-    taken = {
-        (folder.project, name): skill.path
-        for folder in skill_folders
-        for skill in folder.skills
-        for name in (skill.name, os.path.basename(skill.path))
-    }
-    commands = []
-    for path, project in config.scopes("commands"):
-        found = PromptReader(config.log, project, config.boundary(project)).commands(path)
-        overrides = merged_map(config.layers(project), "skillOverrides") if found else {}
-        for command in found:
-            subject = Subject("commands", "command", command.name, command.origin)
-            winner = taken.get((None, command.name)) or taken.get((project, command.name))
-            if overrides.get(command.name) == "off":
-                config.log.report(subject, SWITCHED_OFF.saying(setting="skillOverrides"))
-            elif winner:
-                config.log.report(subject, SHADOWED.saying(winner=winner))
-            else:
-                taken[project, command.name] = command.origin
-                commands.append(command._replace(document=_overridden(command.document, overrides.get(command.name))))
-    return commands
-
-
-def read_agents(config: Config) -> list[Agent]:
-    return [
-        agent
-        for path, project in config.scopes("agents")
-        for agent in PromptReader(config.log, project, config.boundary(project)).agents([path])
-    ]

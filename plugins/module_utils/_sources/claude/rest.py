@@ -11,21 +11,31 @@ from .servers import DESKTOP_FOLDERS
 
 NEVER_COPIED = Reason("never_copied", UNSUPPORTED, "Credentials and session history are never copied.")
 ENVIRONMENT = Reason("settings_env", UNSUPPORTED, "agy sets no variables. Export {names} in the shell that starts it.")
+NESTED = Reason(
+    "nested_setup", UNSUPPORTED, "Only a project's top folder is migrated. Move this up to {project} to bring it along."
+)
 
 _PRIVATE = (".credentials.json", "history.jsonl", "tasks", "todos", "plans", "file-history", "jobs")
 _WITHOUT_COUNTERPART = ("output-styles", "workflows", "themes", "keybindings.json", "agent-memory", "plugins/synced")
+_OF_A_PROJECT = (".mcp.json", *(f".claude/{name}" for name in ("skills", "commands", "agents")))
+_SETTINGS_FILES = (".claude/settings.json", ".claude/settings.local.json")
 # Read by a resource, or of no consequence outside Claude Code.
 _ACCOUNTED_FOR = {
     *("$schema", "permissions", "hooks", "disableAllHooks", "enabledPlugins", "extraKnownMarketplaces"),
     *("pluginConfigs", "skillOverrides", "claudeMd", "claudeMdExcludes", "autoMemoryEnabled", "autoMemoryDirectory"),
     *("enableAllProjectMcpServers", "enabledMcpjsonServers", "disabledMcpjsonServers", "managedMcpServers"),
     *("allowedMcpServers", "deniedMcpServers", "allowManagedHooksOnly", "allowManagedPermissionRulesOnly"),
-    *("permissions.allow", "permissions.ask", "permissions.deny"),
+    *("allowManagedMcpServersOnly", "permissions.allow", "permissions.ask", "permissions.deny"),
 }
 
 
 def report_the_rest(config: Config) -> None:
     _report_settings(config)
+    _report_files(config)
+    _report_nested(config)
+
+
+def _report_files(config: Config) -> None:
     places = [(f"{config.folder}/{name}", NEVER_COPIED) for name in _PRIVATE]
     places += [(f"{config.folder}/{name}", NO_COUNTERPART) for name in _WITHOUT_COUNTERPART]
     places += [(f"{config.home}/{folder}/Claude Extensions", NO_COUNTERPART) for folder in DESKTOP_FOLDERS]
@@ -37,6 +47,17 @@ def report_the_rest(config: Config) -> None:
             config.log.report(Subject(OTHER, "file", os.path.basename(path), path), reason)
     if os.path.isdir(transcripts := f"{config.folder}/projects"):
         config.log.report(Subject(OTHER, "file", "transcripts", transcripts), NEVER_COPIED)
+
+
+def _report_nested(config: Config) -> None:
+    """Claude Code also reads these from the subfolder of a repository that it is started in."""
+    read = {project.path for project in config.projects}
+    for project in config.projects:
+        nested = [folder for folder in config.folders_set_up(project) if folder not in read]
+        for path in (f"{folder}/{name}" for folder in nested for name in (*_OF_A_PROJECT, *_SETTINGS_FILES)):
+            if os.path.lexists(path):
+                subject = Subject(OTHER, "file", os.path.relpath(path, project.path), path)
+                config.log.report(subject, NESTED.saying(project=project.path))
 
 
 def _report_settings(config: Config) -> None:

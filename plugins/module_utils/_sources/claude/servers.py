@@ -2,97 +2,29 @@
 
 from __future__ import annotations
 
-import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from ..._files import ancestry, is_within
-from ..._findings import (
-    ADAPTED,
-    HELD,
-    MALFORMED,
-    PROJECT_GONE,
-    SHADOWED,
-    SWITCHED_OFF,
-    UNSUPPORTED,
-    UNTRUSTED,
-    Reason,
-    Subject,
-)
+from ..._files import is_within
+from ..._findings import HELD, MALFORMED, PROJECT_GONE, SHADOWED, SWITCHED_OFF, UNTRUSTED, Reason, Subject
 from ..._formats.values import as_list, as_map, as_strings, as_text
 from ..model import Project, Server
 from .config import Config, last_value
+from .server_fields import parse_server
 
 NOT_APPROVED = Reason(
     "not_approved", HELD, "It is not approved for this project. Approve it in Claude Code to move it."
 )
-HEADERS_HELPER = Reason(
-    "headers_helper", UNSUPPORTED, "agy cannot run a headersHelper. Add the server to agy with OAuth or fixed headers."
-)
-SIGN_IN = Reason("sign_in_again", ADAPTED, "Sign in to it again under agy: credentials are never copied.")
-DISABLED = Reason("arrives_disabled", ADAPTED, "It says `disabled`, which Claude Code ignores and agy obeys.")
 
 DESKTOP_FOLDERS = ("Library/Application Support/Claude", ".config/Claude")
-_TRANSPORTS = {"stdio": "stdio", "http": "http", "streamable-http": "http", "sse": "sse", "ws": "ws"}
-
-
-def _problem(raw: Any) -> str | None:
-    if not isinstance(raw, dict):
-        return "the entry is not an object"
-    if as_text(raw.get("type")).lower() not in (*_TRANSPORTS, ""):
-        return "its type is unknown"
-    for key, kind in (("args", list), ("env", dict), ("headers", dict)):
-        value = raw.get(key) or kind()
-        members = value.values() if isinstance(value, dict) else value
-        if not isinstance(value, kind) or any(isinstance(member, (dict, list)) for member in members):
-            return f"{key} is not a {'list' if kind is list else 'map'} of strings"
-    return None
-
-
-def parse_server(name: str, origin: str, project: Project | None, raw: Any) -> Server | Reason:
-    if problem := _problem(raw):
-        return MALFORMED.saying(problem=problem)
-    command, url = as_text(raw.get("command")), as_text(raw.get("url") or raw.get("httpUrl")).strip()
-    transport = _TRANSPORTS.get(as_text(raw.get("type")).lower(), "http" if url and not command else "stdio")
-    if not (command.strip() if transport == "stdio" else url):
-        return MALFORMED.saying(problem="it has no command" if transport == "stdio" else "it has no url")
-    if transport == "stdio" and command.startswith(("http://", "https://")):
-        return MALFORMED.saying(problem="its command is a URL, so it was added without --transport")
-    if raw.get("headersHelper"):
-        return HEADERS_HELPER
-    settings = _settings(raw)
-    differences = [reason for key, reason in (("disabled", DISABLED), ("oauth", SIGN_IN)) if raw.get(key)]
-    server = Server(name, origin, project, transport, settings=settings, differences=differences)
-    if transport == "stdio":
-        args = [as_text(arg) for arg in raw.get("args") or ()]
-        return server._replace(command=command, args=args, env=_strings(raw.get("env")))
-    return server._replace(url=url, headers=_strings(raw.get("headers")))
-
-
-def _strings(value: Any) -> dict[str, str]:
-    return {name: as_text(member) for name, member in as_map(value).items() if member is not None}
-
-
-def _settings(raw: dict[str, Any]) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    timeout = raw.get("timeout")
-    if isinstance(timeout, (int, float)) and 1000 <= timeout < 2**40:
-        settings["timeoutSeconds"] = math.ceil(timeout / 1000)
-    if client := as_text(as_map(raw.get("oauth")).get("clientId")):
-        settings["oauth"] = {"clientId": client}
-    if raw.get("disabled"):
-        settings["disabled"] = True
-    return settings
 
 
 class ServerReader:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._log = config.log
-        self._managed_file = f"{config.options.claude_managed_dir}/managed-mcp.json"
-        self._is_managed_only = os.path.lexists(self._managed_file)
 
     def read(self) -> list[Server]:
         config = self._config
@@ -115,7 +47,7 @@ class ServerReader:
 
     def _users_own(self) -> Iterator[Server]:
         config = self._config
-        yield from self._parse(self._listed_in(self._managed_file), self._managed_file, None)
+        yield from self._parse(self._listed_in(config.managed_servers_file), config.managed_servers_file, None)
         for settings in config.managed:
             yield from self._parse(settings.values.get("managedMcpServers"), settings.path, None)
         yield from self._parse(config.state.servers, config.state_file, None)
@@ -136,9 +68,8 @@ class ServerReader:
         ]
         for server in candidates:
             if server.name in switched_off:
-                self._log.report(
-                    _subject(server.name, server.origin), SWITCHED_OFF.saying(setting="disabledMcpServers")
-                )
+                reason = SWITCHED_OFF.saying(setting="disabledMcpServers")
+                self._log.report(_subject(server.name, server.origin), reason)
             else:
                 yield server
 
@@ -148,7 +79,7 @@ class ServerReader:
         rejected = {name for place in places for name in as_strings(place.get("disabledMcpjsonServers"))}
         accepted = {name for place in places for name in as_strings(place.get("enabledMcpjsonServers"))}
         accepts_all = last_value(config.layers(project), "enableAllProjectMcpServers") is True
-        for folder in folders_above(project.path, config.home) if project.trusted else [project.path]:
+        for folder in config.folders_above(project) if project.trusted else [project.path]:
             path = f"{folder}/.mcp.json"
             boundary = config.boundary(project) if is_within(folder, config.boundary(project)) else ""
             for name, raw in as_map(self._listed_in(path, boundary)).items():
@@ -169,27 +100,53 @@ class ServerReader:
         if listed and not isinstance(listed, dict):
             self._log.unreadable(_subject("mcpServers", origin), "mcpServers is not an object")
         for name, raw in as_map(listed).items():
-            if server := self.admit(_subject(name, origin), parse_server(name, origin, project, raw)):
+            if server := admit(self._config, _subject(name, origin), parse_server(name, origin, project, raw)):
                 yield server
 
-    def admit(self, subject: Subject, parsed: Server | Reason) -> Server | None:
-        """The server, unless it is malformed or an administrator has ruled it out."""
-        if isinstance(parsed, Reason):
-            self._log.report(subject, parsed)
-        elif setting := self._forbidding_setting(parsed):
-            self._log.report(subject, SWITCHED_OFF.saying(setting=setting))
-        else:
-            return parsed
-        return None
 
-    def _forbidding_setting(self, server: Server) -> str | None:
-        if self._is_managed_only and not is_within(server.origin, self._config.options.claude_managed_dir):
-            return "managed-mcp.json"
-        layers = self._config.layers(None)
-        if any(_is_listed(server, layer.values.get("deniedMcpServers")) for layer in layers):
-            return "deniedMcpServers"
-        allowed = last_value(layers, "allowedMcpServers")
-        return "allowedMcpServers" if allowed is not None and not _is_listed(server, allowed) else None
+class Endpoints:
+    """Claude Code does not start a plugin's server if another has the same command line or address."""
+
+    def __init__(self, configured: Iterable[Server]) -> None:
+        self._names: dict[tuple[Project | None, tuple[str, ...]], str] = {}
+        for server in configured:
+            self.add(server, server.name)
+
+    def add(self, server: Server, name: str) -> None:
+        # These stand for something else in each plugin.
+        if not any("${CLAUDE_PLUGIN_" in word or "${user_config." in word for word in _endpoint(server)):
+            self._names.setdefault((server.project, _endpoint(server)), name)
+
+    def name_of(self, server: Server) -> str | None:
+        return self._names.get((None, _endpoint(server))) or self._names.get((server.project, _endpoint(server)))
+
+
+def _endpoint(server: Server) -> tuple[str, ...]:
+    return (server.url, server.command, *server.args)
+
+
+def admit(config: Config, subject: Subject, parsed: Server | Reason) -> Server | None:
+    """The server, unless it is malformed or a setting rules it out."""
+    if isinstance(parsed, Reason):
+        config.log.report(subject, parsed)
+    elif setting := forbidding_setting(config, parsed, parsed.project):
+        config.log.report(subject, SWITCHED_OFF.saying(setting=setting))
+    else:
+        return parsed
+    return None
+
+
+def forbidding_setting(config: Config, server: Server, project: Project | None) -> str | None:
+    if config.has_managed_servers and not is_within(server.origin, config.options.claude_managed_dir):
+        return "managed-mcp.json"
+    layers = config.layers(project)
+    if any(_is_listed(server, layer.values.get("deniedMcpServers")) for layer in layers):
+        return "deniedMcpServers"
+    if last_value(config.managed, "allowManagedMcpServersOnly") is True:
+        layers = config.managed
+    allow_lists = [layer.values["allowedMcpServers"] for layer in layers if "allowedMcpServers" in layer.values]
+    is_allowed = not allow_lists or any(_is_listed(server, entries) for entries in allow_lists)
+    return None if is_allowed else "allowedMcpServers"
 
 
 def _is_listed(server: Server, entries: Any) -> bool:
@@ -199,11 +156,6 @@ def _is_listed(server: Server, entries: Any) -> bool:
         or bool(server.url and fnmatchcase(server.url, as_text(entry.get("serverUrl"))))
         for entry in map(as_map, as_list(entries))
     )
-
-
-def folders_above(path: str, home: str) -> list[str]:
-    """A project's folder and those above it, as far as the home if it is in one."""
-    return [folder for folder in ancestry(path) if is_within(folder, home) or not is_within(path, home)]
 
 
 def _subject(name: str, origin: str) -> Subject:

@@ -10,7 +10,7 @@ from ..._git import Repositories
 from ..._options import Options
 from ..log import ReadLog
 from ..model import Agent, Command, Hooks, Instruction, InstructionFile, Memory, Plugin, Rules, Server, SkillFolder
-from . import hooks, prompts, rest, rules
+from . import hooks, rest, rules, scopes
 from .config import Config
 from .instructions import InstructionReader
 from .memory import MemoryReader
@@ -52,7 +52,7 @@ class ClaudeSource:
 
     @cached_property
     def _skill_folders(self) -> list[SkillFolder]:
-        return prompts.read_skill_folders(self._config)
+        return scopes.read_skill_folders(self._config)
 
     @cached_property
     def _servers(self) -> list[Server]:
@@ -70,10 +70,10 @@ class ClaudeSource:
         return self._skill_folders
 
     def commands(self) -> list[Command]:
-        return prompts.read_commands(self._config, self._skill_folders)
+        return scopes.read_commands(self._config, self._skill_folders)
 
     def agents(self) -> list[Agent]:
-        return prompts.read_agents(self._config)
+        return scopes.read_agents(self._config)
 
     def servers(self) -> list[Server]:
         return self._servers
@@ -91,7 +91,7 @@ class ClaudeSource:
         return hooks.read_hooks(self._config)
 
     def rules(self) -> list[Rules]:
-        return rules.read_rules(self._config, self._plugins)
+        return rules.read_rules(self._config, self._servers, self._plugins)
 
     def plugins(self) -> list[Plugin]:
         return self._plugins

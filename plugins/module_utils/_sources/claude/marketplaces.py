@@ -1,0 +1,75 @@
+"""The marketplaces that plugins come from, and the folder that each plugin is loaded from."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+from ..._findings import Subject
+from ..._formats.values import as_list, as_map, as_text
+from ..log import ReadLog
+from ..model import Project
+from .plugin_layout import Install
+
+
+def read_list(log: ReadLog, path: str) -> dict[str, Any] | None:
+    return log.json(Subject("plugins", "plugin list", os.path.basename(path), path))
+
+
+class Marketplaces:
+    def __init__(self, log: ReadLog, plugins_folder: str) -> None:
+        self._log = log
+        self._folder = plugins_folder
+        self._known = read_list(log, f"{plugins_folder}/known_marketplaces.json") or {}
+        self._catalogues: dict[str, dict[str, dict[str, Any]] | None] = {}
+
+    def has_dropped(self, plugin_id: str) -> bool:
+        """Claude Code stops loading a plugin that its catalogue drops. A catalogue that is gone says nothing."""
+        name, _, marketplace = plugin_id.rpartition("@")
+        catalogue = self._catalogue(marketplace)
+        return catalogue is not None and name not in catalogue
+
+    def folder_in_place(self, plugin_id: str) -> str | None:
+        """A marketplace that is a folder serves its plugins from there, installed or not. The cache may be stale."""
+        marketplace = plugin_id.rpartition("@")[2]
+        known, source = as_map(self._known.get(marketplace)), self._entry(plugin_id).get("source")
+        if as_map(known.get("source")).get("source") == "directory" and isinstance(source, str):
+            return os.path.join(self._location(marketplace), source)
+        return None
+
+    def install(self, plugin_id: str, record: dict[str, Any], project: Project | None) -> Install:
+        entry = self._entry(plugin_id)
+        if root := self.folder_in_place(plugin_id):
+            boundary = self._location(plugin_id.rpartition("@")[2])
+        else:
+            root = boundary = self._cached_folder(plugin_id, record)
+            # What the entry said when this version was installed.
+            entry = as_map(record.get("entryDeclarations")) or entry
+        source = entry.get("source", entry.get("relativeSource"))
+        shares_root = isinstance(source, str) and os.path.normpath(source) == "."
+        return Install(plugin_id, f"{self._folder}/{plugin_id}", project, root, boundary, entry, shares_root)
+
+    def _cached_folder(self, plugin_id: str, record: dict[str, Any]) -> str:
+        """The first registry format has no scopes, and Claude Code goes by its version instead of its path."""
+        name, _, marketplace = plugin_id.rpartition("@")
+        version = re.sub(r"[^\w.-]", "-", as_text(record.get("version")))
+        by_version = f"{self._folder}/cache/{marketplace}/{name}/{version}"
+        is_first_format = "scope" not in record and version and os.path.isdir(by_version)
+        return by_version if is_first_format else as_text(record.get("installPath"))
+
+    def _location(self, marketplace: str) -> str:
+        return as_text(as_map(self._known.get(marketplace)).get("installLocation"))
+
+    def _entry(self, plugin_id: str) -> dict[str, Any]:
+        name, _, marketplace = plugin_id.rpartition("@")
+        return (self._catalogue(marketplace) or {}).get(name, {})
+
+    def _catalogue(self, marketplace: str) -> dict[str, dict[str, Any]] | None:
+        if marketplace not in self._catalogues:
+            location = self._location(marketplace)
+            path = f"{location}/.claude-plugin/marketplace.json"
+            listed = as_map(read_list(self._log, path)).get("plugins") if location and os.path.isfile(path) else None
+            entries = {as_text(entry.get("name")): entry for entry in map(as_map, as_list(listed))}
+            self._catalogues[marketplace] = entries if isinstance(listed, list) else None
+        return self._catalogues[marketplace]

@@ -1,0 +1,110 @@
+"""The user's and each project's skills, commands and agents: which are on, and which of two wins a name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ..._findings import NO_COUNTERPART, SHADOWED, SWITCHED_OFF, Reason, Subject
+from ..._formats.frontmatter import Document
+from ..log import is_folder
+from ..model import Agent, Command, Project, Skill, SkillFolder
+from .config import Config, merged_map
+from .plugin_layout import MANIFEST, plugin_in_skills_folder
+from .prompts import PromptReader
+
+_OFF = SWITCHED_OFF.saying(setting="skillOverrides")
+
+
+def _reader(config: Config, project: Project | None) -> PromptReader:
+    return PromptReader(config.log, project, config.boundary(project))
+
+
+def read_skill_folders(config: Config) -> list[SkillFolder]:
+    folders = []
+    users_own: dict[str, str] = {}
+    for path, project in config.scopes("skills"):
+        entries = _reader(config, project).entries(path)
+        skills = list(_active_skills(config, project, entries, users_own)) if entries else []
+        if project is None:
+            users_own = {os.path.basename(skill.path): skill.path for skill in skills}
+        loaded = {skill.path for skill in skills}
+        passed_over = [it.name for it in entries if it.path not in loaded and (is_folder(it) or it.is_symlink())]
+        if skills:
+            folders.append(SkillFolder(path, project, skills, passed_over))
+    return folders
+
+
+def _active_skills(
+    config: Config, project: Project | None, entries: list[os.DirEntry[str]], users_own: Mapping[str, str]
+) -> Iterator[Skill]:
+    """Switches and clashes go by a skill's folder, whatever its `name` says."""
+    overrides = merged_map(config.layers(project), "skillOverrides")
+    by_real_path: dict[str, str] = {}
+    for entry in entries:
+        skill = _skill_at(config, project, entry)
+        if skill is None:
+            continue
+        subject = Subject("skills", "skill", entry.name, entry.path)
+        if reason := _switched_off(config, project, entry, overrides):
+            config.log.report(subject, reason)
+            continue
+        winner = users_own.get(entry.name) or by_real_path.setdefault(config.log.real_path(entry.path), entry.path)
+        if winner == entry.path:
+            yield skill._replace(document=_overridden(skill.document, overrides.get(entry.name)))
+        else:
+            config.log.report(subject, SHADOWED.saying(winner=winner))
+
+
+def _skill_at(config: Config, project: Project | None, entry: os.DirEntry[str]) -> Skill | None:
+    if entry.name == "synced" and project is None:
+        config.log.report(Subject("skills", "synced skills", entry.name, entry.path), NO_COUNTERPART)
+        return None
+    is_only_a_plugin = os.path.isfile(f"{entry.path}/{MANIFEST}") and not os.path.lexists(f"{entry.path}/SKILL.md")
+    return None if is_only_a_plugin else _reader(config, project).skill_at(entry)
+
+
+def _switched_off(
+    config: Config, project: Project | None, entry: os.DirEntry[str], overrides: Mapping[str, Any]
+) -> Reason | None:
+    if overrides.get(entry.name) == "off":
+        return _OFF
+    if os.path.isfile(f"{entry.path}/{MANIFEST}") and (plugin := plugin_in_skills_folder(config, entry.path, project)):
+        plugin_id, _manifest = plugin
+        if merged_map(config.layers(project), "enabledPlugins").get(plugin_id) is False:
+            return SWITCHED_OFF.saying(setting="enabledPlugins")
+    return None
+
+
+def _overridden(document: Document, override: Any) -> Document:
+    if override != "user-invocable-only":
+        return document
+    return document._replace(fields={**document.fields, "disable-model-invocation": True}, state="loose")
+
+
+def read_commands(config: Config, skill_folders: Iterable[SkillFolder]) -> list[Command]:
+    """A skill beats a command of its folder's name, and the user's beats a project's."""
+    taken = {
+        (folder.project, os.path.basename(skill.path)): skill.path
+        for folder in skill_folders
+        for skill in folder.skills
+    }
+    commands = []
+    for path, project in config.scopes("commands"):
+        found = _reader(config, project).commands(path)
+        overrides = merged_map(config.layers(project), "skillOverrides") if found else {}
+        for command in found:
+            subject = Subject("commands", "command", command.name, command.origin)
+            if overrides.get(command.name) == "off":
+                config.log.report(subject, _OFF)
+            elif winner := taken.get((None, command.name)) or taken.get((project, command.name)):
+                config.log.report(subject, SHADOWED.saying(winner=winner))
+            else:
+                taken[project, command.name] = command.origin
+                commands.append(command._replace(document=_overridden(command.document, overrides.get(command.name))))
+    return commands
+
+
+def read_agents(config: Config) -> list[Agent]:
+    return [agent for path, project in config.scopes("agents") for agent in _reader(config, project).agents([path])]

@@ -1,0 +1,67 @@
+"""One MCP server's entry, wherever it stands."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from ..._findings import ADAPTED, MALFORMED, UNSUPPORTED, Reason
+from ..._formats.values import as_map, as_text
+from ..model import Project, Server
+
+HEADERS_HELPER = Reason(
+    "headers_helper", UNSUPPORTED, "agy cannot run a headersHelper. Add the server to agy with OAuth or fixed headers."
+)
+SIGN_IN = Reason("sign_in_again", ADAPTED, "Sign in to it again under agy: credentials are never copied.")
+DISABLED = Reason("arrives_disabled", ADAPTED, "It says `disabled`, which Claude Code ignores and agy obeys.")
+
+_TRANSPORTS = {"stdio": "stdio", "http": "http", "streamable-http": "http", "sse": "sse", "ws": "ws"}
+
+
+def _problem(raw: Any) -> str | None:
+    if not isinstance(raw, dict):
+        return "the entry is not an object"
+    if as_text(raw.get("type")).lower() not in (*_TRANSPORTS, ""):
+        return "its type is unknown"
+    for key, kind in (("args", list), ("env", dict), ("headers", dict)):
+        value = raw.get(key) or kind()
+        members = value.values() if isinstance(value, dict) else value
+        if not isinstance(value, kind) or any(isinstance(member, (dict, list)) for member in members):
+            return f"{key} is not a {'list' if kind is list else 'map'} of strings"
+    return None
+
+
+def parse_server(name: str, origin: str, project: Project | None, raw: Any) -> Server | Reason:
+    if problem := _problem(raw):
+        return MALFORMED.saying(problem=problem)
+    command, url = as_text(raw.get("command")), as_text(raw.get("url") or raw.get("httpUrl")).strip()
+    transport = _TRANSPORTS.get(as_text(raw.get("type")).lower(), "http" if url and not command else "stdio")
+    if not (command.strip() if transport == "stdio" else url):
+        return MALFORMED.saying(problem="it has no command" if transport == "stdio" else "it has no url")
+    if transport == "stdio" and command.startswith(("http://", "https://")):
+        return MALFORMED.saying(problem="its command is a URL, so it was added without --transport")
+    if raw.get("headersHelper"):
+        return HEADERS_HELPER
+    settings = _settings(raw)
+    differences = [reason for key, reason in (("disabled", DISABLED), ("oauth", SIGN_IN)) if raw.get(key)]
+    server = Server(name, origin, project, transport, settings=settings, differences=differences)
+    if transport == "stdio":
+        args = [as_text(arg) for arg in raw.get("args") or ()]
+        return server._replace(command=command, args=args, env=_strings(raw.get("env")))
+    return server._replace(url=url, headers=_strings(raw.get("headers")))
+
+
+def _strings(value: Any) -> dict[str, str]:
+    return {name: as_text(member) for name, member in as_map(value).items() if member is not None}
+
+
+def _settings(raw: dict[str, Any]) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    timeout = raw.get("timeout")
+    if isinstance(timeout, (int, float)) and 1000 <= timeout < 2**40:
+        settings["timeoutSeconds"] = math.ceil(timeout / 1000)
+    if client := as_text(as_map(raw.get("oauth")).get("clientId")):
+        settings["oauth"] = {"clientId": client}
+    if raw.get("disabled"):
+        settings["disabled"] = True
+    return settings
