@@ -10,6 +10,7 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
+from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
@@ -32,7 +33,7 @@ class ActionModule(ActionBase):
     _VALID_ARGS = frozenset({"purpose"})
     _requires_connection = False
 
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         variables = task_vars or {}
         result: dict[str, Any] = super().run(tmp, variables)
         result.update(changed=False, run=secrets.token_hex(4), wave=variables["ansible_play_batch"][0])
@@ -40,12 +41,15 @@ class ActionModule(ActionBase):
             Display().warning(warning)
         try:
             return {**result, **self._prepare(variables)}
-        except MigrationError as error:
+        except AnsibleConnectionFailure as error:
+            return {**result, "unreachable": True, "msg": str(error)}
+        except (AnsibleError, MigrationError) as error:
             return {**result, "failed": True, "msg": str(error)}
 
     def _prepare(self, variables: dict[str, Any]) -> dict[str, Any]:
         settings = read_settings(variables, self._templar.template)
-        tags = self._task._parent.tags, variables["ansible_run_tags"], variables["ansible_skip_tags"]
+        block: Any = self._task._parent
+        tags = block.tags, variables["ansible_run_tags"], variables["ansible_skip_tags"]
         resources = [name for name in select_resources(settings["only"], settings["skip"]) if is_selected(name, *tags)]
         if not resources:
             return {"skipped": True, "msg": "No resource is selected."}

@@ -26,7 +26,7 @@ class ActionModule(ActionBase):
     _VALID_ARGS = frozenset()
     _requires_connection = False
 
-    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+    def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         variables = task_vars or {}
         result: dict[str, Any] = {**super().run(tmp, variables), "changed": False}
         host = HostProgress(variables)
@@ -63,11 +63,7 @@ def _is_reporter(variables: dict[str, Any]) -> bool:
         return False
     if ROLLOUT in variables or variables["ansible_play_hosts"][-1] in batch:
         return True
-    return bool(progress_of(hostvars, last).trouble) or _lost_a_host(variables)
-
-
-def _lost_a_host(variables: dict[str, Any]) -> bool:
-    wave = HostProgress(variables).setup.get("wave")
-    gone = set(variables["ansible_play_hosts_all"]).difference(variables["ansible_play_hosts"])
-    troubled = (progress_of(variables["hostvars"], name) for name in (*gone, *variables["ansible_play_batch"]))
-    return any(host.trouble and host.setup.get("wave") in (wave, None) for host in troubled)
+    # Hosts that have just failed are no longer in `batch`.
+    everyone = variables["ansible_play_hosts_all"]
+    wave = everyone[everyone.index(HostProgress(variables).setup["wave"]) : everyone.index(last) + 1]
+    return any(progress_of(hostvars, name).trouble for name in wave)

@@ -8,23 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..module_utils._findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, OTHER, OUTCOMES, UNSUPPORTED
+from ._attention import all_findings, needs_attention, urgency
 from ._command import command_line
 from ._progress import FAILED, UNREACHABLE
 from ._publish import PAGE, RETRY
-from ._report import (
-    CHANGED,
-    DRIFTED,
-    NOT_RUN,
-    PENDING,
-    UNHEALTHY,
-    Json,
-    all_findings,
-    errors_of,
-    needs_attention,
-    status_label,
-    title,
-    urgency,
-)
+from ._report import CHANGED, DRIFTED, NOT_RUN, PENDING, UNHEALTHY, Json, status_label, title
 from ._settings import PREFIX
 from ._text import counted, some
 
@@ -76,7 +64,9 @@ def _home(report: Json, host: str, user: Json, verbose: bool) -> Iterator[Line]:
     where = f"{host}:{user['home']}" if user["home"] else f"{host} ({user['name']})"
     yield Line(f"  {where}: {status_label(user['status'], report)}{changes}", _COLORS.get(user["status"], "green"))
     yield from _wrapped(user["error"] or "", hanging=0, color="red")
-    if rows := list(_resource_rows(report, user)):
+    if report["action"] == "roll_back":
+        yield from _wrapped(", ".join(name for name, it in user["resources"].items() if it["changed"]), hanging=0)
+    elif rows := list(_resource_rows(report, user)):
         yield from (Line(), *rows)
     sections: dict[str, list[Json]] = {}
     for finding in sorted(all_findings(user), key=urgency):
@@ -84,10 +74,9 @@ def _home(report: Json, host: str, user: Json, verbose: bool) -> Iterator[Line]:
             heading = _LOST if finding.get("lost_guardrail") else _SECTIONS.get(finding["outcome"])
             sections.setdefault(heading or finding["outcome"].capitalize(), []).append(finding)
     for heading, findings in sections.items():
-        lines = _each_finding(findings) if verbose else _by_reason(findings)
-        home = f"{user['home']}/"
-        short = (Line(line.text.replace(f" {home}", " ~/"), line.color) for line in lines)
-        yield from _section(heading, short, "red" if heading == _LOST else _HEADING)
+        short = [{**it, "detail": it["detail"].replace(f" {user['home']}/", " ~/")} for it in findings]
+        lines = _each_finding(short) if verbose else _by_reason(short)
+        yield from _section(heading, lines, "red" if heading == _LOST else _HEADING)
     yield from _section("Changes", (Line(f"  {it['action']:<7}{it['path']}") for it in user["changes"]))
     projects = [Line(f"  agy --project {it['id']}  # {it['path']}") for it in user["projects"]]
     yield from _section("Open a migrated repository", _shortened(projects, verbose))
@@ -146,11 +135,8 @@ def _fleet(report: Json) -> Iterator[Line]:
     if halt := report["halt"]:
         verb = "A real run would halt" if report["check_mode"] else "Halted"
         yield Line(f"  {verb} after wave {halt['wave']}: {halt['reason']}.", "red")
-    failures: dict[str, list[str]] = {}
-    for host in (host for host in report["hosts"] if host["status"] == FAILED):
-        for error in dict.fromkeys(errors_of(host)):
-            failures.setdefault(error, []).append(host["name"])
-    yield from _section("Failures", _shortened([Line(f"  {some(at, 3)}: {it}", "red") for it, at in failures.items()]))
+    failed = [Line(f"  {some(it['hosts'], 3)}: {it['error']}", "red") for it in report["failures"]]
+    yield from _section("Failures", _shortened(failed))
     yield from _section("Needs a person", _shortened([_attention_row(group) for group in report["attention"]]))
 
 
@@ -165,6 +151,7 @@ def _next_steps(report: Json, argv: Sequence[str], folder: str | None) -> Iterat
     users = [user for host in report["hosts"] for user in host["users"]]
     if waiting := [it["review"]["proposed"] for it in users if it["review"] and it["review"]["undecided"]]:
         yield Line(f"  Review, then move to approved/: {some(waiting, 1)}")
+        yield Line(f"  Approved rules are applied with: -e {PREFIX}apply_permissions=true")
     if statuses & {PENDING, DRIFTED}:
         yield Line(f"  Nothing was changed. To apply: {command_line(argv)}")
     elif NOT_RUN in statuses:

@@ -12,9 +12,8 @@ _DEFAULT = "/etc/ansible/hosts"
 
 
 def host_pattern(sources: Sequence[str], hosts: Collection[str]) -> str:
-    is_given = list(sources) != [_DEFAULT] or any(
-        _DEFAULT in it for it in (*sys.argv, os.getenv("ANSIBLE_INVENTORY", ""))
-    )
+    typed = (*sys.argv, os.getenv("ANSIBLE_INVENTORY", ""))
+    is_given = list(sources) != [_DEFAULT] or any(_DEFAULT in word for word in typed)
     if not is_given:
         return "all" if hosts else "localhost"
     for source in sources:

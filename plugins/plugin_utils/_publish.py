@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
+from ._page import render_page
 from ._progress import FAILED, UNREACHABLE
 from ._report import DRIFTED, Json
 
@@ -14,6 +15,7 @@ DATA, PAGE, RETRY, DRIFT = "report.json", "report.html", "retry.hosts", "drifted
 def publish(report: Json, folder: str) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     _replace(Path(folder, DATA), json.dumps(report) + "\n")
+    _replace(Path(folder, PAGE), render_page(report))
     for name, statuses in ((RETRY, (FAILED, UNREACHABLE)), (DRIFT, (DRIFTED,))):
         if hosts := [host["name"] for host in report["hosts"] if host["status"] in statuses]:
             _replace(Path(folder, name), "".join(f"{host}\n" for host in hosts))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime, timezone
 from typing import Any
 
-from ..module_utils._findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, OTHER, OUTCOMES, UNSUPPORTED
+from ..module_utils._findings import OTHER, OUTCOMES
 from ..module_utils._options import RESOURCES
+from ._attention import attention, failures
 from ._progress import DOCTOR, FAILED, UNDO, UNREACHABLE, HostProgress, UserProgress, message_of, trouble_in
 from ._review import Review
 from ._waves import halt_reason
@@ -20,7 +21,6 @@ NOT_RUN, UNHEALTHY, DRIFTED, PENDING = "not_run", "unhealthy", "drifted", "pendi
 CHANGED, UP_TO_DATE, HEALTHY, NOTHING = "changed", "up_to_date", "healthy", "nothing"
 # Most urgent first: a host has the first status that one of its users has.
 STATUSES = (FAILED, UNREACHABLE, NOT_RUN, UNHEALTHY, DRIFTED, PENDING, CHANGED, UP_TO_DATE, HEALTHY, NOTHING)
-_URGENCY = (CONFLICT, INVALID, HELD, UNSUPPORTED)
 
 
 def build_report(progress: Mapping[str, HostProgress], *, check_mode: bool, threshold: int | None) -> Json:
@@ -44,7 +44,8 @@ def build_report(progress: Mapping[str, HostProgress], *, check_mode: bool, thre
             "statuses": {status: statuses[status] for status in STATUSES if statuses[status]},
             "resources": _outcomes(users),
         },
-        "attention": _attention(hosts),
+        "failures": failures(hosts),
+        "attention": attention(hosts),
         "hosts": hosts,
     }
 
@@ -64,30 +65,13 @@ def title(report: Json) -> str:
     return f"Antigravity {name}" + (": dry run" if report["check_mode"] else "")
 
 
-def all_findings(user: Json) -> list[Json]:
-    return [*user["findings"], *(user["doctor"] or {}).get("findings", ())]
-
-
-def errors_of(host: Json) -> list[str]:
-    return [it["error"] for it in (host, *host["users"]) if it["error"]]
-
-
-def needs_attention(finding: Json) -> bool:
-    return finding["outcome"] not in (MIGRATED, ADAPTED)
-
-
 def _waves(progress: Mapping[str, HostProgress]) -> list[list[str]]:
-    waves: list[list[str]] = []
-    current = None
+    """A wave is known by its first host."""
+    waves: dict[str | None, list[str]] = {}
     for name, host in progress.items():
-        if not host.setup:
-            continue
-        # A wave is known by its first host. One that broke off while listing its accounts could not note it.
-        if not waves or host.setup.get("wave", current) != current:
-            waves.append([])
-        current = host.setup.get("wave", current)
-        waves[-1].append(name)
-    return waves
+        if host.setup:
+            waves.setdefault(host.setup.get("wave"), []).append(name)
+    return list(waves.values())
 
 
 def _halt(progress: Mapping[str, HostProgress], waves: list[list[str]], threshold: int) -> Json | None:
@@ -192,30 +176,3 @@ def _outcomes(users: Iterable[Json]) -> Json:
         for name, resource in user["resources"].items():
             totals[name].update({outcome: sum(kinds.values()) for outcome, kinds in resource["outcomes"].items()})
     return {name: {it: counts[it] for it in OUTCOMES if counts[it]} for name, counts in totals.items() if counts}
-
-
-def _attention(hosts: list[Json]) -> list[Json]:
-    """What did not arrive, by reason across hosts. Lost guardrails come first."""
-    groups: dict[tuple[str, bool], Json] = {}
-    for host, finding in _not_arrived(hosts):
-        is_lost = bool(finding.get("lost_guardrail"))
-        first = {key: finding.get(key, "") for key in ("reason", "outcome", "option", "detail")}
-        group = groups.setdefault(
-            (finding["reason"], is_lost), {**first, "lost_guardrail": is_lost, "items": 0, "hosts": []}
-        )
-        group["items"] += 1
-        if group["hosts"][-1:] != [host]:
-            group["hosts"].append(host)
-    return sorted(groups.values(), key=lambda group: (*urgency(group), -len(group["hosts"]), group["reason"]))
-
-
-def urgency(finding: Json) -> tuple[bool, int, bool]:
-    order = (*_URGENCY, ADAPTED, MIGRATED)
-    rank = order.index(finding["outcome"]) if finding["outcome"] in order else 0
-    return not finding.get("lost_guardrail"), rank, not finding.get("option")
-
-
-def _not_arrived(hosts: list[Json]) -> Iterator[tuple[str, Json]]:
-    for host in hosts:
-        for user in host["users"]:
-            yield from ((host["name"], finding) for finding in all_findings(user) if needs_attention(finding))

@@ -1,0 +1,65 @@
+"""What needs a person, grouped across the hosts of a report."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ..module_utils._findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, UNSUPPORTED
+from ._progress import FAILED
+
+Json = dict[str, Any]
+
+_MOST_URGENT_FIRST = (CONFLICT, INVALID, HELD, UNSUPPORTED, ADAPTED, MIGRATED)
+_HOME = re.compile(r"(?<!\S)/(?:home|Users)/[^/\s]+/")
+_NAMES_SHOWN = 5
+
+
+def all_findings(user: Json) -> list[Json]:
+    return [*user["findings"], *(user["doctor"] or {}).get("findings", ())]
+
+
+def needs_attention(finding: Json) -> bool:
+    return finding["outcome"] not in (MIGRATED, ADAPTED)
+
+
+def urgency(finding: Json) -> tuple[bool, int, bool]:
+    """A sort key: lost guardrails first, and within an outcome what an option would release."""
+    return not finding["lost_guardrail"], _MOST_URGENT_FIRST.index(finding["outcome"]), not finding["option"]
+
+
+def failures(hosts: list[Json]) -> list[Json]:
+    """The same mistake in two people's homes is one failure."""
+    groups: dict[str, dict[str, None]] = {}
+    for host in hosts:
+        for failed in (it for it in (host, *host["users"]) if it["status"] == FAILED and it["error"]):
+            groups.setdefault(_HOME.sub("~/", failed["error"]), {})[host["name"]] = None
+    return [{"error": error, "hosts": list(at)} for error, at in sorted(groups.items(), key=lambda it: -len(it[1]))]
+
+
+def attention(hosts: list[Json]) -> list[Json]:
+    """What did not arrive, by reason."""
+    groups: dict[tuple[str, bool], list[tuple[str, Json]]] = {}
+    for host, finding in _not_arrived(hosts):
+        groups.setdefault((finding["reason"], finding["lost_guardrail"]), []).append((host, finding))
+    return sorted(map(_summary, groups.values()), key=lambda it: (*urgency(it), -len(it["hosts"]), it["reason"]))
+
+
+def _not_arrived(hosts: list[Json]) -> Iterator[tuple[str, Json]]:
+    for host in hosts:
+        for user in host["users"]:
+            yield from ((host["name"], finding) for finding in all_findings(user) if needs_attention(finding))
+
+
+def _summary(group: list[tuple[str, Json]]) -> Json:
+    first = group[0][1]
+    names = Counter(finding["name"] for _, finding in group)
+    return {
+        **{key: first[key] for key in ("reason", "outcome", "option", "lost_guardrail")},
+        "detail": _HOME.sub("~/", first["detail"]),
+        "items": len(group),
+        "names": [name for name, _ in names.most_common(_NAMES_SHOWN)],
+        "hosts": list(dict.fromkeys(host for host, _ in group)),
+    }
