@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from ._agy.binary import parse_version
@@ -63,9 +64,7 @@ def options_from(params: Mapping[str, Any]) -> Options:
     """Takes the parameters of any of the specs above."""
     home_as_given = os.path.abspath(os.path.expanduser(params.get("home") or "~"))
     home = _owned_home(home_as_given)
-
-    def located(path: str) -> str:
-        return os.path.join(home, path[2:] if path == "~" or path.startswith("~/") else path)
+    located = partial(from_home, home)
 
     chosen = params.get("claude_dir") or (None if params.get("home") else os.environ.get("CLAUDE_CONFIG_DIR"))
     claude_dir = os.path.realpath(located(chosen or ".claude"))
@@ -90,6 +89,11 @@ def options_from(params: Mapping[str, Any]) -> Options:
         policy=Policy(**params.get("policy") or {}),
         **{name: params[name] for name in _TAKEN_AS_GIVEN if name in params},
     )
+
+
+def from_home(home: str, path: str) -> str:
+    """In an option, `~` and relative paths start from the home that the module works on."""
+    return os.path.join(home, path[2:] if path == "~" or path.startswith("~/") else path)
 
 
 def _owned_home(path: str) -> str:
