@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 import subprocess
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from ._errors import UnreadableError
-from ._files import MAX_TEXT_BYTES, ancestry, read_bytes
+from ._files import MAX_TEXT_BYTES, MIB, ancestry, read_bytes
 
 _TIMEOUT_SECONDS = 60
+_MAX_INDEX_BYTES = 16 * MIB
+_UNCOMPRESSED_INDEXES = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
 _IGNORE_SYNTAX = re.compile(r"([\\*?\[ ])")
 
 
@@ -41,6 +45,8 @@ def _pointer(path: str, prefix: str = "") -> str | None:
 class Repository:
     def __init__(self, root: str) -> None:
         self.root = root
+        # By the first step of their path.
+        self._tracked: dict[str, set[str] | GitUnavailableError] = {}
 
     @cached_property
     def _git_dir(self) -> str:
@@ -69,34 +75,58 @@ class Repository:
 
     def tracks(self, path: str) -> bool:
         """Whether git tracks this file, or anything in this folder."""
-        if isinstance(self._tracked, GitUnavailableError):
-            raise self._tracked
-        return self.relative(path).lower() in self._tracked
+        relative = self.relative(path)
+        top = relative.partition("/")[0]
+        if top not in self._tracked:
+            try:
+                self._tracked[top] = self._tracked_below(top)
+            except GitUnavailableError as error:
+                self._tracked[top] = error
+        known = self._tracked[top]
+        if isinstance(known, GitUnavailableError):
+            raise known
+        # On macOS a tracked `.Agents` is the same folder as our `.agents`.
+        return relative.lower() in known
 
-    @cached_property
-    def _tracked(self) -> set[str] | GitUnavailableError:
-        if not os.path.exists(f"{self._git_dir}/index"):
+    def _tracked_below(self, top: str) -> set[str]:
+        if not self._index_may_name(top):
             return set()
-        try:
-            listing = self._run("ls-files", "-z")
-        except GitUnavailableError as error:
-            return error
-        # Lower case, because on macOS a tracked `.Agents` is the same folder as our `.agents`.
-        names = set(listing.lower().split("\0"))
+        names = set(self._run("ls-files", "-z", "--", f":(literal,icase){top}").lower().split("\0"))
         level = names
         while level := {name.rpartition("/")[0] for name in level} - names:
             names |= level
         return names
 
+    def _index_may_name(self, name: str) -> bool:
+        """Spares a process for most repositories: an ordinary index spells out every path that it holds."""
+        try:
+            index = read_bytes(f"{self._git_dir}/index", _MAX_INDEX_BYTES)
+        except UnreadableError:
+            return True
+        if index is None:
+            return False
+        is_ordinary = index.startswith(_UNCOMPRESSED_INDEXES) and not glob.glob(
+            f"{glob.escape(self._git_dir)}/sharedindex.*"
+        )
+        return not (is_ordinary and name.isascii()) or name.lower().encode() in index.lower()
+
     def reincluded(self, paths: list[str]) -> set[str]:
-        """The paths that a `!` line in a .gitignore brings back, whatever .git/info/exclude says."""
-        folders = {folder for parent in {os.path.dirname(path) for path in paths} for folder in ancestry(parent)}
-        if not any(_has_negation(folder) for folder in folders if len(folder) >= len(self.root)):
-            return set()
-        names = "".join(f"./{self.relative(path)}\0" for path in paths)
+        """The paths that a `!` line in a .gitignore brings back, whatever .git/info/exclude says.
+
+        A folder's path ends in a slash.
+        """
+        parents = {os.path.dirname(path.rstrip("/")) for path in paths}
+        folders = {folder for parent in parents for folder in ancestry(parent) if len(folder) >= len(self.root)}
+        endings = {ending for folder in folders for ending in _negated_endings(folder)}
+        # git cannot be asked about a folder that is not there yet, so a line for folders only is taken at its word.
+        certain = {path for path in paths if path.endswith("/") and _ends_like(path[:-1], "/", endings)}
+        suspects = [path for path in paths if _ends_like(path.rstrip("/"), "", endings)]
+        if not suspects:
+            return certain
+        names = "".join(f"./{self.relative(path).rstrip('/')}\0" for path in suspects)
         fields = self._run("check-ignore", "-z", "-v", "-n", "--no-index", "--stdin", stdin=names).split("\0")
-        answers = zip(paths, fields[0::4], fields[2::4])
-        return {path for path, source, pattern in answers if source.endswith(".gitignore") and pattern.startswith("!")}
+        answers = zip(suspects, fields[0::4], fields[2::4])
+        return certain | {path for path, file, line in answers if file.endswith(".gitignore") and line.startswith("!")}
 
     def _run(self, *arguments: str, stdin: str = "") -> str:
         # fsmonitor names a program, and reading an index would start it.
@@ -118,11 +148,19 @@ class Repository:
         return os.fsdecode(done.stdout)
 
 
-def _has_negation(folder: str) -> bool:
+def _negated_endings(folder: str) -> list[tuple[str, str]]:
+    """For each `!` line, a glob that matches at least the names that the line does, and its closing slash if any."""
     try:
-        return b"!" in (read_bytes(f"{folder}/.gitignore", MAX_TEXT_BYTES) or b"")
+        text = os.fsdecode(read_bytes(f"{folder}/.gitignore", MAX_TEXT_BYTES) or b"")
     except UnreadableError:
-        return True
+        return [("*", "")]
+    lines = [line.strip() for line in re.findall(r"^\ufeff?!(.*)", text.lower(), re.MULTILINE)]
+    return [(re.sub(r"[\[\\].*", "*", line.rstrip("/").rpartition("/")[2]), "/" * line.endswith("/")) for line in lines]
+
+
+def _ends_like(path: str, slash: str, endings: set[tuple[str, str]]) -> bool:
+    name = os.path.basename(path).lower()
+    return any(closing == slash and fnmatchcase(name, pattern) for pattern, closing in endings)
 
 
 class Repositories:
@@ -132,7 +170,9 @@ class Repositories:
         self._known: dict[str, Repository] = {}
 
     def at(self, root: str) -> Repository:
-        return self._known.setdefault(root, Repository(root))
+        if root not in self._known:
+            self._known[root] = Repository(root)
+        return self._known[root]
 
     def around(self, path: str) -> Repository | None:
         root = find_root(path)

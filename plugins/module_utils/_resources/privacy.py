@@ -48,7 +48,8 @@ def _ignore_beside(path: str) -> Part:
 
 
 def _screen(repository: Repository, private: list[tuple[Item, str, str]]) -> None:
-    reincluded = repository.reincluded(sorted({real for item, _, real in private if item.claim.repository}))
+    asked = {real + "/" * (path == item.folder) for item, path, real in private if item.claim.repository}
+    reincluded = {path.rstrip("/") for path in repository.reincluded(sorted(asked))}
     lines: dict[str, Part] = {}
     for item, path, real in private:
         if repository.tracks(real):

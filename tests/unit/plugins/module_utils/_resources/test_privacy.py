@@ -48,11 +48,27 @@ def test_a_gitignore_that_outranks_the_exclude_file_is_noticed(home, app, ignore
     assert SECRET not in staged_text(app)
 
 
-def test_without_git_a_private_file_is_held(home, app, monkeypatch):
-    home.write(app / "a", "")
+def test_without_git_a_private_file_that_it_might_track_is_held(home, app, monkeypatch):
+    home.write(app / ".agents/skills.json", "{}")
     git(app, "add", "-A")
     monkeypatch.setenv("PATH", "/nowhere")
     assert home.apply(include_repos=True).reason("db") == "git_unavailable"
+
+
+@pytest.mark.parametrize("form", ["--index-version=4", "--split-index"])
+def test_a_tracked_file_is_seen_in_any_form_of_index(home, app, form):
+    home.write(app / ".a", "")
+    home.write(app / ".agents/mcp_config.json", {})
+    git(app, "add", "-A")
+    git(app, "update-index", form)
+    assert home.apply(include_repos=True).reason("db") == "tracked_by_git"
+
+
+def test_a_plugin_folder_that_gitignore_brings_back_is_held(home, app):
+    home.plugin("kit@mk", {"commands/a.md": SECRET}, enabled=None, scope="project", projectPath=str(app))
+    home.write(app / ".claude/settings.json", {"enabledPlugins": {"kit@mk": True}})
+    home.write(app / ".gitignore", "!*/\n")
+    assert home.apply(only="plugins", include_repos=True).reason("kit@mk") == "not_ignorable"
 
 
 def test_a_worktree_is_covered_by_its_main_checkouts_exclude_file(home, app):
