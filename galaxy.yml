@@ -9,3 +9,21 @@ description: Move developers from Claude Code and Codex to Google's Antigravity 
 license:
   - GPL-3.0-or-later
 tags: [tools, antigravity, claude, codex, migration]
+build_ignore:
+  - ".*"
+  - "*.pyc"
+  - "*/__pycache__"
+  - Makefile
+  - ansible.cfg
+  - bench
+  - changelogs/.plugin-cache.yaml
+  - changelogs/fragments
+  - collections
+  - dist
+  - extensions
+  - migrate.yml
+  - pyproject.toml
+  - requirements
+  - tests
+  - tools
+  - verify.yml
