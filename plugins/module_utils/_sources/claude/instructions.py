@@ -50,7 +50,10 @@ class InstructionReader:
         config = self._config
         trusted = [project for project in config.projects_and_home if project.trusted]
         with_agents_files = {
-            folder for project in filter(self._reads_agents_files, trusted) for folder in config.folders_above(project)
+            folder
+            for project in filter(self._reads_agents_files, trusted)
+            for folder in config.folders_above(project)
+            if folder != project.path
         }
         for folder in sorted({folder for project in trusted for folder in config.folders_above(project)}):
             names = [*_CLAUDE_FILES, *(_AGENTS_FILES if folder in with_agents_files else ())]
