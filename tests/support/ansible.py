@@ -26,6 +26,11 @@ class Run:
         return {host: {key: int(n) for key, n in re.findall(r"(\w+)=(\d+)", counts)} for host, counts in lines}
 
     @property
+    def json(self):
+        """The object that a command printed, after any warnings."""
+        return json.loads(self.output[self.output.index("{") :])
+
+    @property
     def changed(self):
         return sum(counts["changed"] for counts in self.recap.values())
 
