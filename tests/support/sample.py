@@ -62,4 +62,6 @@ def furnish(home):
     )
     home.plugin("retired@tools", {"commands/old.md": "Old.\n"}, enabled=False)
     home.write(".gemini/config/mcp_config.json", '{\n  // Mine.\n  "mcpServers": {"notes": {"command": "notes"}}\n}\n')
+    for program in ("db-mcp", "notes", "npx"):
+        home.write(f".local/bin/{program}", "#!/bin/sh\n", 0o755)
     return shop

@@ -1,0 +1,106 @@
+"""Checks one home, and changes nothing."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from .._agy import binary
+from .._errors import MigrationError
+from .._findings import ADAPTED, CONFLICT, INVALID, OTHER, Reason, Subject
+from .._options import Options
+from .._reconcile import ledger
+from .._reconcile.lock import locked
+from .drift import check_drift
+from .layout import Layout
+from .second_opinion import SecondOpinion
+from .visit import Visit, file_subject
+
+BAD_LEDGER = Reason("ledger_unreadable", INVALID, "{problem}")
+NOT_MIGRATED = Reason("not_migrated", ADAPTED, "No migration is recorded in this home. Only agy's files were checked.")
+REPOSITORY_GONE = Reason("repository_gone", ADAPTED, "It was migrated and is not there now, so it was not checked.")
+AGY_BROKEN = Reason("agy_broken", INVALID, "`agy --version` gives no version. Install agy again, or check agy_path.")
+
+_GRAVEST_FIRST = (INVALID, CONFLICT, ADAPTED)
+_TOOL_NAMES = {"claude": "Claude", "codex": "Codex"}
+
+
+def examine(
+    options: Options, *, run_agy: bool = True, timeout: int = 30, extra_path: Sequence[str] = ()
+) -> dict[str, Any]:
+    program = binary.find_agy(options.home, options.agy_path)
+    version = binary.installed_version(program) if program and run_agy else None
+    visit = Visit(options, version, extra_path)
+    layout = Layout(visit)
+    agy: dict[str, Any] = {
+        "found": program is not None,
+        "path": program,
+        "version": version and ".".join(map(str, version)),
+        **dict.fromkeys(("models", "plugins", "mcp_servers", "agents", "hooks_loaded")),
+    }
+    with locked(options.home, exclusive=False):
+        recorded = _load_ledger(visit)
+        projects = _projects(visit, recorded)
+        layout.check(projects)
+        check_drift(visit, recorded)
+        if program and version:
+            agy.update(SecondOpinion(visit, program, timeout).facts())
+        elif program and run_agy:
+            visit.report(file_subject(OTHER, program), AGY_BROKEN)
+
+    findings = sorted(visit.findings, key=lambda finding: _GRAVEST_FIRST.index(finding.reason.outcome))
+    counts = Counter(finding.reason.outcome for finding in findings)
+    healthy = not counts[INVALID]
+    folders = visit.sources.as_result(is_sound=healthy and bool(recorded.records))
+    return {
+        "changed": False,
+        "changes": [],
+        "healthy": healthy,
+        "msg": " ".join([_verdict(counts), *(_on_deleting(tool, it) for tool, it in folders.items() if it["exists"])]),
+        "home": options.home,
+        "migrated": bool(recorded.records),
+        "findings": [finding.as_result() for finding in findings],
+        "repositories": projects,
+        "always_on_tokens": layout.always_on_tokens(),
+        "source_folders": folders,
+        "agy": agy,
+    }
+
+
+def _load_ledger(visit: Visit) -> ledger.Ledger:
+    subject = file_subject(OTHER, visit.paths.ledger)
+    try:
+        recorded = ledger.load(visit.paths)
+    except MigrationError as error:
+        visit.report(subject, BAD_LEDGER.saying(problem=error))
+        return ledger.Ledger()
+    if not recorded.records:
+        visit.report(subject, NOT_MIGRATED)
+    return recorded
+
+
+def _projects(visit: Visit, recorded: ledger.Ledger) -> list[str]:
+    projects = []
+    for path in sorted({claim.repository for record in recorded.records.values() for claim in record.claims} - {""}):
+        if os.path.isdir(path):
+            projects.append(path)
+        else:
+            visit.report(Subject(OTHER, "repository", os.path.basename(path), path), REPOSITORY_GONE)
+    return projects
+
+
+def _verdict(counts: Counter[str]) -> str:
+    problems = counts[INVALID]
+    verdict = f"Unhealthy: {problems} problem{'s' if problems > 1 else ''}." if problems else "Healthy."
+    return verdict + (f" Changed since the migration: {counts[CONFLICT]}." if counts[CONFLICT] else "")
+
+
+def _on_deleting(tool: str, folder: dict[str, Any]) -> str:
+    name = f"the {_TOOL_NAMES[tool]} folder {folder['path']}"
+    if folder["can_be_deleted"]:
+        return f"agy does not need {name}: it can be deleted, with whatever was not migrated."
+    if folder["needed_by"]:
+        return f"Keep {name}: it is used by {len(folder['needed_by'])} of agy's files."
+    return f"Keep {name} until this home is migrated and healthy."

@@ -1,0 +1,60 @@
+"""Secrets and private files that others can read."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+
+from .._findings import INVALID, Reason, Subject
+from .._git import GitUnavailableError
+from .._secrets import may_hold_secret
+from .visit import Visit
+
+OPEN_MODE = Reason(
+    "open_to_others", INVALID, "It holds secrets or private data, and has mode {mode}. Use chmod go-rwx."
+)
+IN_GIT = Reason(
+    "secret_in_git", INVALID, "It holds secrets or private data, and git tracks it. Untrack it and rotate any token."
+)
+
+_SHORTEST_SECRET = 8
+
+
+def holds_secret(settings: Iterable[tuple[str, str]]) -> bool:
+    """Takes names with their values. A false alarm fails a host, so paths, variables and short values pass."""
+    return any(
+        may_hold_secret([f"--{name}={value}"]) or ("=" not in value and may_hold_secret([value]))
+        for name, value in settings
+        if len(value) >= _SHORTEST_SECRET
+        and not value.startswith(("/", "~/", "./", "../", "@", "-"))
+        and "$" not in value
+    )
+
+
+def as_settings(words: list[str]) -> list[tuple[str, str]]:
+    """A command line's values, each with the flag or variable that names it."""
+    settings = []
+    for before, word in zip(["", *words], words):
+        name, assigns, value = word.partition("=")
+        flag = before if before.startswith("-") and "=" not in before else ""
+        settings.append((name, value) if assigns and "://" not in name else (flag, word))
+    return settings
+
+
+def check_private(visit: Visit, subject: Subject) -> None:
+    path = os.path.realpath(subject.source)
+    with suppress(OSError):
+        mode = stat.S_IMODE(os.stat(path).st_mode)
+        if mode & (stat.S_IRGRP | stat.S_IROTH):
+            visit.report(subject, OPEN_MODE.saying(mode=f"{mode:04o}"))
+    check_untracked(visit, subject)
+
+
+def check_untracked(visit: Visit, subject: Subject) -> None:
+    path = os.path.realpath(subject.source)
+    repository = visit.repositories.around(os.path.dirname(path))
+    with suppress(GitUnavailableError):
+        if repository and repository.tracks(path):
+            visit.report(subject, IN_GIT)

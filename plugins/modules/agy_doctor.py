@@ -1,0 +1,181 @@
+#!/usr/bin/python
+# Copyright (c) devfleet.antigravity maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: agy_doctor
+short_description: Find what agy would silently ignore
+version_added: 1.0.0
+description:
+  - Checks all of the user's agy files, and those of each migrated repository, for wrong shapes, rule triggers, sizes,
+    dangling links, missing programs and scripts, exposed secrets, and edits since the migration.
+  - Says whether agy still needs the Claude Code or Codex folder.
+  - Where agy is installed, adds its version, its models, and the results of its own checks that need no login.
+  - An unhealthy home does not fail the task. Test RV(healthy).
+author: devfleet.antigravity maintainers (!UNKNOWN)
+extends_documentation_fragment:
+  - devfleet.antigravity._common
+  - devfleet.antigravity._common.sources
+options:
+  run_agy:
+    description: Whether to start agy, if it is found. It gets a throwaway home with copies of the files to check.
+    type: bool
+    default: true
+  timeout:
+    description: The seconds that each agy command may take. One that takes longer is left out, with a finding.
+    type: int
+    default: 30
+  extra_path:
+    description: More folders in which to look for the programs of MCP servers and hooks.
+    type: list
+    elements: str
+    default: []
+attributes:
+  check_mode:
+    description: Can predict its changes without making them.
+    support: full
+    details: It changes nothing, so it does the same in check mode.
+  diff_mode:
+    description: Can show what it changes.
+    support: N/A
+    details: It changes nothing.
+  idempotent:
+    description: A second run with the same input changes nothing.
+    support: full
+notes:
+  - The calls to agy were tested only against a stand-in that follows public reports on agy 1.1 to 1.5.
+seealso:
+  - module: devfleet.antigravity.agy_smoke
+  - module: devfleet.antigravity.agy_migration
+"""
+
+EXAMPLES = r"""
+- name: Fail if agy would ignore anything
+  devfleet.antigravity.agy_doctor:
+  register: doctor
+  failed_when: doctor is failed or not doctor.healthy
+
+- name: Check the files only
+  devfleet.antigravity.agy_doctor:
+    run_agy: false
+  register: doctor
+
+- name: Show what still needs the Claude folder
+  ansible.builtin.debug:
+    var: doctor.source_folders.claude.needed_by
+"""
+
+RETURN = r"""
+healthy:
+  description: Whether no finding is V(invalid).
+  type: bool
+  returned: success
+msg:
+  description: The verdict, and whether each source folder can be deleted.
+  type: str
+  returned: always
+  sample: "Healthy. Keep the Claude folder /home/ana/.claude: it is used by 2 of agy's files."
+changes:
+  description: Always empty.
+  type: list
+  elements: dict
+  returned: success
+findings:
+  description: What is wrong or worth knowing, gravest first. A sound file has no finding.
+  type: list
+  elements: dict
+  returned: success
+  contains:
+    resource: {description: "The resource, or V(other) for what belongs to none.", type: str, sample: mcp}
+    kind: {description: What sort of item it is., type: str, sample: server}
+    name: {description: Its name., type: str, sample: github}
+    source: {description: The file that was checked., type: str, sample: /home/ana/.gemini/config/mcp_config.json}
+    target: {description: The same file., type: str}
+    outcome:
+      description:
+        - V(invalid) for what agy ignores or what is unsafe, V(conflict) for a change since the migration, and
+          V(adapted) for what works but is worth knowing.
+      type: str
+      choices: [invalid, conflict, adapted]
+    reason: {description: A stable code for why., type: str, sample: script_missing}
+    detail: {description: "The reason in words, and what to do.", type: str}
+    option: {description: Always empty., type: str}
+    lost_guardrail: {description: Whether it is a migrated deny or ask rule that was edited or removed., type: bool}
+source_folders:
+  description:
+    - For each of O(sources), its folder and the agy files that lead into it.
+    - C(can_be_deleted) is true when none does, and the home is migrated and healthy. What was not migrated, such as
+      transcripts, goes with the folder.
+  type: dict
+  returned: success
+  sample:
+    claude:
+      path: /home/ana/.claude
+      exists: true
+      needed_by: [/home/ana/.gemini/config/skills.json]
+      can_be_deleted: false
+agy:
+  description: What agy says of itself. A value is null where agy was not asked or did not tell.
+  type: dict
+  returned: success
+  contains:
+    found: {description: Whether there is an agy program., type: bool}
+    path: {description: Where it is., type: str}
+    version: {description: Its version., type: str, sample: 1.5.18}
+    models: {description: The C(id) and C(name) of each model listed without a login., type: list, elements: dict}
+    plugins: {description: "The C(name), C(path) and C(valid) of each enabled plugin.", type: list, elements: dict}
+    mcp_servers: {description: The enabled global servers that it lists., type: list, elements: str}
+    agents: {description: "The agents that it lists, without those of plugins.", type: list, elements: str}
+    hooks_loaded: {description: "The named hooks that its log counts, without those of plugins.", type: int}
+always_on_tokens:
+  description: An estimate of the tokens in the global always-on rules. agy has 20,000 for these and a repository's.
+  type: int
+  returned: success
+migrated:
+  description: Whether a migration is recorded in this home.
+  type: bool
+  returned: success
+repositories:
+  description: The migrated repositories that were checked.
+  type: list
+  elements: str
+  returned: success
+home:
+  description: The home that was checked.
+  type: str
+  returned: success
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._arguments import HOME_SPEC, SOURCE_SPEC, from_home, options_from
+from ..module_utils._errors import MigrationError
+from ..module_utils._verify.doctor import examine
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            **HOME_SPEC,
+            **SOURCE_SPEC,
+            "run_agy": {"type": "bool", "default": True},
+            "timeout": {"type": "int", "default": 30},
+            "extra_path": {"type": "list", "elements": "str", "default": []},
+        },
+        supports_check_mode=True,
+    )
+    params = module.params
+    try:
+        options = options_from(params)
+        extra_path = [from_home(options.home, folder) for folder in params["extra_path"]]
+        result = examine(options, run_agy=params["run_agy"], timeout=params["timeout"], extra_path=extra_path)
+    except MigrationError as error:
+        module.fail_json(msg=str(error))
+    module.exit_json(**result)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,107 @@
+#!/usr/bin/python
+# Copyright (c) devfleet.antigravity maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: agy_smoke
+short_description: Show that a logged-in agy loads a rule, a skill, an agent and a hook
+version_added: 1.0.0
+description:
+  - Makes a throwaway git repository with one of each, sends agy two prompts there, and removes the repository.
+  - The evidence is random codewords that no prompt holds, a file that the hook writes, and agy's listing and log.
+    A rule with no trigger and a hook that is switched off are the negative controls.
+  - Also finds out whether this agy loads a rule that git is told to exclude, as migrated memory in a repository is.
+  - Fails if agy is missing or not logged in, or a check fails.
+author: devfleet.antigravity maintainers (!UNKNOWN)
+extends_documentation_fragment:
+  - devfleet.antigravity._common
+options:
+  model:
+    description: The id or name of a model, as C(agy models) prints it. By default, agy's own choice.
+    type: str
+  timeout:
+    description: The seconds that each call to agy may take.
+    type: int
+    default: 120
+attributes:
+  check_mode:
+    description: Can predict its changes without making them.
+    support: none
+    details: The task is skipped, and agy is not started.
+  diff_mode:
+    description: Can show what it changes.
+    support: none
+  idempotent:
+    description: A second run with the same input changes nothing.
+    support: none
+    details: Each run uses model quota and adds to agy's history.
+notes:
+  - It needs git. agy runs with the user's login and settings, so the user's own hooks and MCP servers start too.
+  - It was tested only against a stand-in that follows public reports on agy 1.1 to 1.5.
+seealso:
+  - module: devfleet.antigravity.agy_doctor
+  - module: devfleet.antigravity.agy_prompt
+"""
+
+EXAMPLES = r"""
+- name: Prove that agy loads a repository's files
+  devfleet.antigravity.agy_smoke:
+  register: smoke
+
+- name: Require that private memory loads too
+  ansible.builtin.assert:
+    that: smoke.loads_git_excluded_rules
+"""
+
+RETURN = r"""
+passed:
+  description: Whether the rule, the skill, the agent and the hook loaded, and the controls did not.
+  type: bool
+  returned: always
+msg:
+  description: The verdict, or why there is none.
+  type: str
+  returned: always
+checks:
+  description: For C(rule), C(skill), C(agent), C(hook), C(control) and C(git_excluded_rule), the result and evidence.
+  type: dict
+  returned: when agy answered
+  sample: {hook: {passed: true, evidence: "it wrote its file, and the log counts 2 named hooks"}}
+loads_git_excluded_rules:
+  description: Whether a rule listed in C(.git/info/exclude) loads. Null if the other rule or a control failed.
+  type: bool
+  returned: when agy answered
+findings:
+  description: One for each check that failed, as M(devfleet.antigravity.agy_doctor) returns them.
+  type: list
+  elements: dict
+  returned: when agy answered
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._arguments import HOME_SPEC, options_from
+from ..module_utils._errors import MigrationError
+from ..module_utils._verify.headless import Agy
+from ..module_utils._verify.smoke import EXCLUDED_IGNORED, smoke
+
+
+def main() -> None:
+    spec = {**HOME_SPEC, "model": {"type": "str"}, "timeout": {"type": "int", "default": 120}}
+    module = AnsibleModule(argument_spec=spec)
+    try:
+        result = smoke(Agy(options_from(module.params)), module.params["model"], module.params["timeout"])
+    except MigrationError as error:
+        module.fail_json(msg=str(error), passed=False)
+    if result["loads_git_excluded_rules"] is False:
+        module.warn(EXCLUDED_IGNORED.detail)
+    if not result["passed"]:
+        module.fail_json(changed=True, **result)
+    module.exit_json(changed=True, **result)
+
+
+if __name__ == "__main__":
+    main()

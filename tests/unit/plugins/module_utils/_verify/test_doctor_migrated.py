@@ -1,0 +1,125 @@
+"""The doctor on a migrated home: drift, repositories, and what needs the source."""
+
+import shutil
+
+import pytest
+
+from ansible_collections.devfleet.antigravity.plugins.module_utils._reconcile.transaction import Transaction
+from tests.support.home import CONFIG, MCP, RULES, SETTINGS, STATE, git, markdown
+
+
+def test_the_migrated_sample_is_healthy_and_only_says_what_needs_the_claude_folder(home, shop, doctor):
+    result = doctor()
+    assert (result["healthy"], result["changed"], result["changes"], result.news) == (True, False, [], [])
+    assert (result["migrated"], result["repositories"], result["agy"]["found"]) == (True, [str(shop)], False)
+    needed_by = [str(home / CONFIG / name) for name in ("hooks.json", "skills.json")]
+    assert result["source_folders"] == {
+        "claude": {"path": str(home / ".claude"), "exists": True, "needed_by": needed_by, "can_be_deleted": False}
+    }
+    assert result["msg"] == f"Healthy. Keep the Claude folder {home / '.claude'}: it is used by 2 of agy's files."
+    shutil.rmtree(home / ".claude")
+    assert sorted(it["source"] for it in doctor()["findings"] if it["outcome"] == "invalid") == needed_by
+
+
+def test_a_folder_said_to_be_deletable_is(home, doctor):
+    home.write(".claude/CLAUDE.md", "Answer briefly.\n")
+    home.write(".claude/commands/sync.md", "Rebase.\n")
+    home.plugin("a@b", {"hooks/hooks.json": {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}})
+    assert "until this home is migrated" in doctor()["msg"]
+    home.run()
+    result = doctor()
+    assert (result["findings"], result["source_folders"]["claude"]["can_be_deleted"]) == ([], True)
+    assert "it can be deleted" in result["msg"]
+    shutil.rmtree(home / ".claude")
+    assert doctor()["findings"] == []
+    home.write(MCP, "{,")
+    assert not doctor()["source_folders"]["claude"]["can_be_deleted"]
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        (MCP, {"mcpServers": {"a": {"command": "sh", "args": ["-c", '"$HOME"/.claude/run']}}}),
+        (f"{CONFIG}/skills/a/SKILL.md", markdown("Run ~/.claude/run.\n", name="a", description="A")),
+        (".gemini/AGENTS.md", "@[Mine](~/.claude/settings.json)"),
+    ],
+)
+def test_the_users_own_files_can_need_the_folder(home, doctor, path, content):
+    home.write(path, content)
+    assert doctor()["source_folders"]["claude"]["needed_by"] == [str(home / path)]
+
+
+def test_links_into_or_through_a_source_folder_need_it_and_a_like_name_does_not(home, doctor):
+    home.write("dotfiles/AGENTS.md", "Mine.")
+    home.link(".codex/AGENTS.md", "../dotfiles/AGENTS.md")
+    home.link(".gemini/AGENTS.md", "../.codex/AGENTS.md")
+    home.write(MCP, {"mcpServers": {"a": {"command": "sh", "args": ["~/.claude.json", "~/.claude-tools/a"]}}})
+    folders = doctor(sources=["claude", "codex"])["source_folders"]
+    assert (folders["claude"]["needed_by"], folders["codex"]["needed_by"]) == ([], [str(home / ".gemini/AGENTS.md")])
+
+
+def test_edits_are_conflicts_and_reformatting_is_not(home, shop, doctor):
+    rule = f"{RULES}/instructions-claude.md"
+    home.write(rule, home.text(rule) + "And kindly.\n")
+    (home / CONFIG / "agents/reviewer.md").unlink()
+    home.merge(SETTINGS, permissions={"deny": ["command(sudo)"]}, theme="dark")
+    home.merge(f"{STATE}/proposed-permissions.json", allow=[])
+    home.merge(f"{CONFIG}/projects/{home.names(f'{CONFIG}/projects')[0]}", updatedAt="today")
+    result = doctor()
+    assert result["healthy"]
+    assert {(it["name"], it["reason"], it["lost_guardrail"]) for it in result["findings"][:3]} == {
+        ("instructions-claude.md", "edited_since", False),
+        ("reviewer.md", "removed_since", False),
+        ("permissions.deny", "removed_since", True),
+    }
+    assert len(result.news) == 3
+
+
+DAMAGE = {
+    "runtime_damaged": lambda home, shop: (home / STATE / "runtime/guard.py").unlink(),
+    "runtime_missing": lambda home, shop: (home / STATE / "guard.json").unlink(),
+    "not_executable": lambda home, shop: (home / ".claude/hooks/no-drop.sh").chmod(0o644),
+    "program_not_found": lambda home, shop: (home / ".local/bin/db-mcp").unlink(),
+    "dangling_link": lambda home, shop: (shop / "api/CLAUDE.md").unlink(),
+    "agy_cannot_read": lambda home, shop: home.write(shop / ".claude/skills/new/SKILL.md", "Added later."),
+    "open_to_others": lambda home, shop: (shop / ".agents/rules/memory-staging.md").chmod(0o644),
+    "secret_in_git": lambda home, shop: git(shop, "add", "-f", ".agents/rules/memory-staging.md"),
+    "no_longer_ignored": lambda home, shop: home.write(shop / ".git/info/exclude", ""),
+    "entry_outside_project": lambda home, shop: home.write(
+        shop / ".agents/plugins.json", {"entries": [{"path": ".."}]}
+    ),
+    "ledger_unreadable": lambda home, shop: home.write(f"{STATE}/ledger.json", "{"),
+    "rules_over_budget": lambda home, shop: [
+        home.write(folder / name, "a" * 20_000)
+        for folder in (shop / ".agents", home / CONFIG)
+        for name in ("AGENTS.md", "GEMINI.md")
+    ],
+}
+
+
+@pytest.mark.parametrize("reason", DAMAGE)
+def test_damage_makes_the_home_unhealthy(home, shop, doctor, reason):
+    DAMAGE[reason](home, shop)
+    assert {it["reason"] for it in doctor()["findings"] if it["outcome"] == "invalid"} == {reason}
+
+
+def test_the_state_folder_must_be_private_and_a_missing_repository_is_one_note(home, shop, doctor):
+    shutil.rmtree(shop)
+    (home / STATE).chmod(0o755)
+    assert doctor().news == ["open_to_others", "repository_gone"]
+
+
+def test_the_program_behind_the_launcher_is_checked(home, doctor):
+    home.state(mcpServers={"a": {"command": "no-such-server", "args": ["${KEY}"]}})
+    home.run()
+    assert doctor().reasons == ["program_not_found"]
+
+
+def test_a_killed_run_shows_until_it_is_finished(home, doctor, monkeypatch):
+    home.write(".claude/CLAUDE.md", "Answer briefly.\n")
+    with monkeypatch.context() as killed:
+        killed.setattr(Transaction, "discard_staging", lambda self: None)
+        home.run()
+    assert doctor().reasons == ["run_unfinished"]
+    home.run()
+    assert doctor().reasons == []
