@@ -1,20 +1,14 @@
-"""These tests migrate thousands of times, so their homes are in memory where the system offers that."""
-
-import os
-import tempfile
+"""What makes thousands of runs affordable."""
 
 import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._agy import runtime
-from tests.support.home import Home
+from tests.faults.disk import home_in_memory
 
 
 @pytest.fixture
 def home():
-    with tempfile.TemporaryDirectory(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None) as folder:
-        home = Home(f"{folder}/home")
-        home.state()
-        home.settings()
+    with home_in_memory() as home:
         yield home
 
 

@@ -6,18 +6,28 @@ import json
 import os
 import shutil
 import stat
+import tempfile
 from contextlib import contextmanager
 from functools import partial
 
 import pytest
 
-from tests.support.home import STATE
+from tests.support.home import STATE, Home
 
 LEDGER = f"{STATE}/ledger.json"
 STAGING = ".agy-migrate.tmp"
 
 NEED_SPACE = ("open", "write", "fsync", "mkdir", "symlink", "link")
 CALLS = (*NEED_SPACE, "replace", "rename", "unlink", "rmdir", "chmod", "fchmod")
+
+
+@contextmanager
+def home_in_memory():
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None) as folder:
+        home = Home(f"{folder}/home")
+        home.state()
+        home.settings()
+        yield home
 
 
 @contextmanager

@@ -92,9 +92,11 @@ class Story:
             self._check_whole(files)
             self._check_hidden(files)
         # No run reads a staged file, so a folder of them is one case however far its last file got.
-        if self._is_new({name: None if is_staged(name) else it for name, it in files.items()}, "recovery"):
+        by_staged_names = {name: None if is_staged(name) else it for name, it in files.items()}
+        by_staging_folders = {name: it for name, it in files.items() if not is_staged(os.path.dirname(name))}
+        if self._is_new(by_staged_names, "one pass"):
             self._check_recovery(files, self.home.run)
-        if self._is_new({name: it for name, it in files.items() if not is_staged(os.path.dirname(name))}, "role"):
+        if self._is_new(by_staging_folders, "role"):
             self._check_recovery(files, lambda **options: run_as_the_role(self.home, **options))
 
     def _is_new(self, files, purpose=""):
@@ -112,7 +114,7 @@ class Story:
                 assert set(now[1].splitlines()) == {*old[1].splitlines(), *new[1].splitlines()}
             else:
                 assert now is None and (old[1] is None) != (new[1] is None), f"{name} is neither old nor new"
-        # agy denies every call while a hook cannot start.
+        # A hook whose script or settings are missing would let every call through.
         hooks = files.get(f"{CONFIG}/hooks.json", (0, b""))[1].decode()
         assert set(re.findall(r"\.gemini/\.agy-migrate/[\w./-]+", hooks)) <= files.keys()
 

@@ -106,6 +106,8 @@ class Claim(NamedTuple):
     origin: str
     project: str = ""
     opt_ins: tuple[str, ...] = ()
+    # The source that it came from; "" for what came from the options.
+    tool: str = "claude"
 
     @property
     def repository(self) -> str:

@@ -62,7 +62,7 @@ class Decider:
     def decide(self, items: Iterable[Item], stands: Callable[[Claim], bool]) -> Decisions:
         """`stands` tells the earlier claims that this run must leave alone."""
         for item in items:
-            self._decisions.findings.extend(self._consider(item))
+            self._decisions.findings.extend(self._consider(item, stands))
         for key, comparison in self._granted.items():
             self._grant(key, comparison, stands)
         for key, record in self._ledger.records.items():
@@ -75,15 +75,13 @@ class Decider:
                 self._withdraw(key, record)
         return self._decisions
 
-    def _consider(self, item: Item) -> list[Finding]:
+    def _consider(self, item: Item, stands: Callable[[Claim], bool]) -> list[Finding]:
         everything = [*item.artifacts, *item.supports]
         obstacle = None if item.dormant else self._obstacle(item)
-        for artifact in everything:
-            if artifact.key in self._ledger.records:
-                self._claims[artifact.key].add(item.claim)
+        if not (item.dormant or obstacle) and (clash := self._taken_by_another_tool(item, stands)):
+            return [finding._replace(reason=clash) if finding.arrived else finding for finding in item.findings]
         if item.dormant or obstacle:
-            self._held_back[item.claim].add(item.folder)
-            self._held_names.update(artifact.path.casefold() for artifact in item.artifacts)
+            self._hold_back(item)
         if item.dormant:
             return item.findings
         if obstacle:
@@ -91,8 +89,33 @@ class Decider:
         for comparison in map(self._compare, everything):
             if comparison.is_ours_to_write:
                 self._granted.setdefault(comparison.artifact.key, comparison)
+            if comparison.is_ours_to_write or comparison.written:
                 self._claims[comparison.artifact.key].add(item.claim)
         return self._findings(item)
+
+    def _hold_back(self, item: Item) -> None:
+        """It keeps what an earlier run gave it, and gains nothing."""
+        records = self._ledger.records
+        earlier: set[Claim] = set()
+        for key in (artifact.key for artifact in item.artifacts if artifact.key in records):
+            claims = records[key].claims & {item.claim} or records[key].claims
+            self._claims[key] |= claims
+            earlier |= claims
+        for key in (support.key for support in item.supports if support.key in records):
+            self._claims[key] |= records[key].claims & earlier
+        self._held_names.update(artifact.path.casefold() for artifact in item.artifacts)
+        for claim in earlier:
+            self._held_back[claim].add(item.folder)
+
+    def _taken_by_another_tool(self, item: Item, stands: Callable[[Claim], bool]) -> Reason | None:
+        """What came from one source is not replaced by another's while this run cannot speak for the first."""
+        for comparison in map(self._compare, item.artifacts if item.claim.tool else ()):
+            record = self._ledger.records.get(comparison.artifact.key)
+            if record and comparison.wanted not in record.digests:
+                is_theirs = all(claim.tool not in ("", item.claim.tool) for claim in record.claims)
+                if is_theirs and any(map(stands, record.claims)):
+                    return NAME_CLASH.saying(place=_place(comparison.artifact.key))
+        return None
 
     def _findings(self, item: Item) -> list[Finding]:
         theirs = [comparison for comparison in map(self._compare, item.artifacts) if not comparison.is_ours_to_write]

@@ -22,4 +22,4 @@ def _meanings(key: Key, record: Record) -> list[str]:
     # A project may lie below the root of its repository.
     roots = {folder for claim in record.claims if claim.repository for folder in ancestry(claim.repository)}
     hidden = re.sub(r"\\(.)", r"\1", key.name)
-    return [base + hidden for base in (os.path.dirname(key.path), *roots)]
+    return [base + hidden for base in (os.path.realpath(os.path.dirname(key.path)), *roots)]

@@ -74,8 +74,8 @@ def _decode(stored: dict[str, Any], home: str) -> Ledger:
         return home + path[1:] if is_within(path, "~") else path
 
     claims = [
-        Claim(resource, place(origin), place(project), tuple(opt_ins))
-        for resource, origin, project, opt_ins in stored["claims"]
+        Claim(resource, place(origin), place(project), tuple(opt_ins), tool)
+        for resource, origin, project, opt_ins, tool in stored["claims"]
     ]
     records = {}
     for kind, path, pointer, name, digests, claimed_by, stamp, source_stamp in stored["artifacts"]:
@@ -100,7 +100,7 @@ def encode(ledger: Ledger, home: str) -> bytes:
     numbers = {claim: number for number, claim in enumerate(claims)}
     stored = {
         "format": FORMAT,
-        "claims": [[claim.resource, place(claim.origin), place(claim.project), claim.opt_ins] for claim in claims],
+        "claims": [[it.resource, place(it.origin), place(it.project), it.opt_ins, it.tool] for it in claims],
         "artifacts": [
             [
                 *(key.kind, place(key.path), key.pointer, key.name),

@@ -82,6 +82,8 @@ class _Planner:
         self._drop_unused_backups()
         self._remove_empty_folders(self._after.folders - self._made)
         self._account()
+        if self._plan.changes:
+            self._check_our_state()
         return self._plan
 
     def _queue_parts(self) -> None:
@@ -239,6 +241,13 @@ class _Planner:
                 f"Cannot roll back {folder}: {locked[0]} is read-only. Nothing was changed. Mend that, then run again."
             )
         return is_empty and not locked
+
+    def _check_our_state(self) -> None:
+        """The ledger is no step of the plan, and a dry run must fail where the writer would."""
+        paths = self._paths
+        for path in (paths.ledger,) if self._after.records else (paths.ledger, paths.state):
+            if obstacle := self._survey.ground.obstacle(path, "", is_git_file=False):
+                raise MigrationError(f"Cannot keep our state in {paths.state}. {obstacle.detail} Nothing was changed.")
 
     def _account(self) -> None:
         """Work out which resources have something to do, if only in the ledger."""

@@ -105,9 +105,10 @@ class _Writer:
             os.mkdir(staging, 0o700)
         make_hidden_folder(staging + paths.state[len(top) :])
         create(staging + paths.ledger[len(top) :], ledger, durable=True)
-        if os.path.lexists(top):
-            raise StalePlanError(top)
-        os.replace(staging, top)
+        try:
+            os.replace(staging, top)
+        except OSError as error:
+            raise StalePlanError(top) if os.path.lexists(top) else error from None
         self._transaction.on_failure(self._retire)
 
     def _retire(self) -> None:
