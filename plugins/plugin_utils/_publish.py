@@ -17,11 +17,15 @@ def publish(report: Json, folder: str) -> None:
     _replace(Path(folder, DATA), json.dumps(report) + "\n")
     _replace(Path(folder, PAGE), render_page(report))
     for name, statuses in ((RETRY, (FAILED, UNREACHABLE)), (DRIFT, (DRIFTED,))):
-        if hosts := [host["name"] for host in report["hosts"] if host["status"] in statuses]:
+        if hosts := [host["name"] for host in report["hosts"] if _has_status(host, statuses)]:
             _replace(Path(folder, name), "".join(f"{host}\n" for host in hosts))
         else:
             # To --limit, an empty file means every host. A missing one is an error.
             Path(folder, name).unlink(missing_ok=True)
+
+
+def _has_status(host: Json, statuses: tuple[str, ...]) -> bool:
+    return any(it["status"] in statuses for it in (host, *host["users"]))
 
 
 def _replace(path: Path, text: str) -> None:

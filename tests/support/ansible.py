@@ -1,14 +1,17 @@
 """Runs Ansible's commands as a user would, with nothing of the developer's own environment."""
 
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-BIN = Path(sys.executable).parent
+# The variable runs the same tests on another ansible-core.
+BIN = Path(os.environ.get("TEST_ANSIBLE_BIN") or Path(sys.executable).parent)
 
 _RECAP_LINE = re.compile(r"^(\S.*?) +: ((?:\w+=\d+ *)+)$", re.MULTILINE)
 
@@ -68,6 +71,14 @@ def run(command, scratch, *, cwd=CHECKOUT, bin_dir=BIN, env=None, code=0):
     )
     assert code in (None, done.returncode), f"exit code {done.returncode}\n{done.stdout}"
     return Run(done.returncode, done.stdout)
+
+
+def copy_checkout(folder):
+    """What a user needs of a clone, less ansible.cfg."""
+    for part in ("collections", "meta", "playbooks", "plugins", "roles", "schemas"):
+        shutil.copytree(CHECKOUT / part, folder / part, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(CHECKOUT / "migrate.yml", folder)
+    return folder
 
 
 def role_variables(**options):

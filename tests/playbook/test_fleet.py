@@ -1,0 +1,120 @@
+"""Waves, policy, review and drift. The molecule scenario adds SSH and `become`."""
+
+import json
+
+import pytest
+
+from tests.support import ansible
+from tests.support.home import MCP, SETTINGS, git
+from tests.support.sshd import ADDRESS, free_port
+
+
+def asleep():
+    options = "-F /dev/null -o IdentityAgent=none -o IdentityFile=none -o UserKnownHostsFile=/dev/null"
+    return {"ansible_host": ADDRESS, "ansible_port": free_port(), "ansible_ssh_args": options}
+
+
+def test_a_failed_wave_halts_the_rollout_and_the_report_covers_every_host(fleet):
+    fleet.add("canary")
+    fleet.add("broken").write(".claude/settings.json", "{\n,")
+    fleet.hosts["asleep"] = asleep()
+    last = fleet.add("last")
+
+    dry = fleet.run("--check", waves=[1, 2, "100%"], code=4)
+    assert fleet.statuses == {"canary": "pending", "broken": "failed", "asleep": "unreachable", "last": "pending"}
+    assert "A real run would halt after wave 2" in dry.report
+
+    run = fleet.run(waves="1,2,100%", max_fail_percentage=50, code=4)
+    assert fleet.statuses == {"canary": "changed", "broken": "failed", "asleep": "unreachable", "last": "not_run"}
+    assert "Halted after wave 2: 1 of 1 host that answered failed" in run.report
+    assert run.output.count("Antigravity migration") == 1
+    assert (run.recap["broken"]["failed"], run.recap["asleep"]["unreachable"]) == (1, 1)
+    assert not (last / MCP).exists()
+
+    fleet.hosts["broken"].write(".claude/settings.json", {})
+    fleet.run("--limit", f"@{fleet.folder}/report/retry.hosts", one_pass=True, code=4)
+    assert fleet.statuses == {"broken": "changed", "asleep": "unreachable"}
+
+
+def test_a_sleeping_canary_halts_the_rollout(fleet):
+    fleet.hosts["canary"] = asleep()
+    fleet.add("rest")
+    fleet.run(waves=1, code=4)
+    assert fleet.statuses == {"canary": "unreachable", "rest": "not_run"}
+
+
+def test_policy_fails_only_the_hosts_that_it_should(fleet):
+    homes = {name: fleet.add(name) for name in ("fine", "loses", "typo")}
+    homes["loses"].settings(sandbox={"enabled": True})
+    fleet.hosts["typo"] = {
+        "ansible_connection": "local",
+        **ansible.role_variables(**homes["typo"].arguments, policy={"block_servers": ["wiki"]}),
+    }
+    fleet.run(policy={"block_mcp_servers": ["wiki"], "fail_on_lost_guardrail": True}, code=2)
+    assert fleet.statuses == {"fine": "up_to_date", "loses": "failed", "typo": "failed"}
+    groups = [(it["lost_guardrail"], it["hosts"]) for it in fleet.report["attention"]]
+    assert groups[0] == (True, ["loses"])
+    assert "'block_servers' was unexpected" in fleet.report["hosts"][2]["error"]
+    assert not any((home / ".gemini").exists() for home in homes.values())
+
+
+def test_only_what_a_reviewer_approved_is_applied(fleet):
+    home, review = fleet.add("ana"), fleet.folder / "review"
+    proposed, approved = review / "proposed/ana.yml", review / "approved/ana.yml"
+    options = {"review_dir": review, "apply_permissions": True, "one_pass": True}
+    home.settings(permissions={"allow": ["Bash(ls:*)", "Bash(make:*)"]})
+    fleet.run("--check", **options)
+    # The reviewer refuses one rule, and adds one that Ansible must not take for a template.
+    approved.write_text(proposed.read_text().replace('"command(make)"  #', '"command(echo {{ 6 * 7 }})"  #'))
+    proposed.unlink()
+
+    home.settings(permissions={"allow": ["Bash(ls:*)", "Bash(make:*)", "Bash(pwd:*)"]})
+    fleet.run(**options)
+    applied = ["command(ls)", "command(echo {{ 6 * 7 }})"]
+    assert sorted(home.json(SETTINGS)["permissions"]["allow"]) == sorted(applied)
+    assert [line.split('"')[1] for line in proposed.read_text().splitlines() if "# new" in line] == ["command(pwd)"]
+
+    approved.unlink()
+    fleet.run(**options)
+    assert sorted(home.json(SETTINGS)["permissions"]["allow"]) == sorted(applied)
+
+
+def test_a_dry_run_tells_which_hosts_drifted_and_shows_their_text_as_text(fleet):
+    fleet.hosts["exempt"] = {**asleep(), **ansible.role_variables(only="mcp", skip="mcp")}
+    for name in ("steady", "edited"):
+        fleet.add(name).run()
+    fleet.add("new")
+    name = "{{ 6 * 7 }}\x1b[2J"
+    fleet.hosts["edited"].state(
+        mcpServers={"more": {"command": "x"}, name: {"type": "sse", "url": "https://a.example"}}
+    )
+    run = fleet.run("--check", "-v")
+    assert fleet.statuses == {"exempt": "not_run", "steady": "up_to_date", "edited": "drifted", "new": "pending"}
+    assert (fleet.folder / "report/drifted.hosts").read_text() == "edited\n"
+    assert "{{ 6 * 7 }}" in run.report
+    assert "\x1b" not in run.output
+
+
+@pytest.mark.parametrize("inventory", [[], ["-i", "pull.yml"]], ids=["no inventory", "inventory in the repository"])
+def test_ansible_pull_migrates_the_machine_that_runs_it(home, tmp_path, inventory):
+    home.state(mcpServers={"wiki": {"command": "wiki"}, "banned": {"command": "banned"}})
+    origin = ansible.copy_checkout(tmp_path / "origin")
+    ansible.write_inventory(
+        origin / "pull.yml", {"localhost": {}}, agy_migrate_policy={"block_mcp_servers": ["banned"]}
+    )
+    for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]):
+        git(origin, *command)
+    variables = json.dumps(ansible.role_variables(**home.arguments))
+    pull = [
+        "ansible-pull",
+        "-U",
+        origin.as_uri(),
+        "-d",
+        tmp_path / "pulled",
+        *inventory,
+        "-e",
+        variables,
+        "migrate.yml",
+    ]
+    assert ansible.run(pull, tmp_path / "controller", cwd=tmp_path).recap["localhost"]["changed"] == 1
+    assert set(home.json(MCP)["mcpServers"]) == ({"wiki"} if inventory else {"wiki", "banned"})
