@@ -17,6 +17,7 @@ from ansible.utils.display import Display
 from ..module_utils._arguments import MIGRATION_SPEC
 from ..module_utils._errors import MigrationError
 from ..module_utils._options import select_resources
+from ..plugin_utils._health import check_arguments
 from ..plugin_utils._progress import message_of
 from ..plugin_utils._review import Review
 from ..plugin_utils._settings import misspellings, read_settings
@@ -117,4 +118,5 @@ def _with_arguments(account: dict[str, Any], settings: Settings, host: str, revi
             approved_permissions=approval.allow if approval else None,
         )
     given = {name: value for name, value in arguments.items() if value is not None}
-    return {**account, "arguments": given, "review_dir": review_dir, "error": error}
+    checks = check_arguments(settings, account["home"])
+    return {**account, **checks, "arguments": given, "review_dir": review_dir, "error": error}

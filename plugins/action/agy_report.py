@@ -38,6 +38,8 @@ class ActionModule(ActionBase):
         if host.trouble:
             messages = dict.fromkeys(printable(message_of(setback)) for setback in host.setbacks)
             return {**result, host.trouble: True, "msg": " ".join(messages)}
+        if host.ailments:
+            return {**result, "failed": True, "msg": printable(" ".join(host.ailments))}
         return result
 
     def _report(self, variables: dict[str, Any]) -> None:
@@ -66,4 +68,4 @@ def _is_reporter(variables: dict[str, Any]) -> bool:
     # Hosts that have just failed are no longer in `batch`.
     everyone = variables["ansible_play_hosts_all"]
     wave = everyone[everyone.index(HostProgress(variables).setup["wave"]) : everyone.index(last) + 1]
-    return any(progress_of(hostvars, name).trouble for name in wave)
+    return any(host.trouble or host.ailments for host in (progress_of(hostvars, name) for name in wave))

@@ -17,6 +17,7 @@ options:
     description:
       - The step. V(plan) and V(doctor) are due for everyone, a resource's name where the plan has changes for it,
         V(apply) where it has any, and V(undo) where a first migration failed halfway.
+      - V(smoke) is due on request, after V(doctor). A user whom V(all) found must have been migrated.
     type: list
     elements: str
     required: true
@@ -40,7 +41,7 @@ from typing import Any
 
 from ansible.plugins.lookup import LookupBase
 
-from ..plugin_utils._progress import DOCTOR, PLAN, UNDO, HostProgress
+from ..plugin_utils._progress import DOCTOR, PLAN, SMOKE, UNDO, HostProgress
 
 
 def _due(host: HostProgress, step: str) -> Iterator[dict[str, Any]]:
@@ -48,6 +49,9 @@ def _due(host: HostProgress, step: str) -> Iterator[dict[str, Any]]:
         item = {"name": name, "run": host.setup["run"]}
         if step == UNDO and user.to_undo:
             yield {**item, "resources": user.to_undo}
+        elif step == SMOKE:
+            if user.account["smoke"] and user.health and (user.health["migrated"] or not user.account["discovered"]):
+                yield item
         elif step in (PLAN, DOCTOR):
             if not user.account["error"]:
                 yield item

@@ -20,7 +20,7 @@ options:
       - V(waves) is the value for C(serial).
       - V(interpreter) is the host's Python setting, with discovery made silent.
       - V(halted) is whether the wave that just ran ends the rollout.
-      - V(reporters) is the pattern of the hosts that failed or did not answer, or of one host if there are none.
+      - V(reporters) is the pattern of the hosts that failed, are unhealthy or did not answer, else of one host.
     type: list
     elements: str
     choices: [hosts, plan, waves, interpreter, halted, reporters]
@@ -100,9 +100,10 @@ def _reporters(variables: Variables) -> str:
     hosts = _planned(variables).get("hosts")
     if not hosts:
         return _hosts(variables)
-    troubled = [host for host in hosts if progress_of(variables["hostvars"], host).trouble]
+    took_part = {host: it for host in hosts if (it := progress_of(variables["hostvars"], host)).setup}
+    troubled = [host for host, it in took_part.items() if it.trouble or it.ailments]
     # With a comma in it, a pattern is not also split at colons and spaces.
-    return "".join(f"{host}," for host in troubled or hosts[:1])
+    return "".join(f"{host}," for host in troubled or [*took_part, *hosts][:1])
 
 
 _ANSWERS = {

@@ -13,7 +13,7 @@ description:
   - The last task of the role C(devfleet.antigravity.agy_migrate), and not meant for use outside it.
   - Once for all hosts, it prints the report, fills C(agy_migrate_report_dir) and collects proposals in
     C(agy_migrate_review_dir). Both folders are on the controller, and are written in check mode too.
-  - It fails a host on which a user failed, and marks as unreachable one that did not answer.
+  - It fails a host on which a user failed or is unhealthy, and marks as unreachable one that did not answer.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 attributes:
   check_mode:

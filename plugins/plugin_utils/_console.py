@@ -12,7 +12,7 @@ from ._attention import all_findings, needs_attention, urgency
 from ._command import command_line
 from ._progress import FAILED, UNREACHABLE
 from ._publish import PAGE, RETRY
-from ._report import CHANGED, DRIFTED, NOT_RUN, PENDING, UNHEALTHY, Json, status_label, title
+from ._report import CHANGED, DRIFTED, PENDING, UNHEALTHY, Json, status_label, title
 from ._settings import PREFIX
 from ._text import counted, some
 
@@ -64,6 +64,9 @@ def _home(report: Json, host: str, user: Json, verbose: bool) -> Iterator[Line]:
     where = f"{host}:{user['home']}" if user["home"] else f"{host} ({user['name']})"
     yield Line(f"  {where}: {status_label(user['status'], report)}{changes}", _COLORS.get(user["status"], "green"))
     yield from _wrapped(user["error"] or "", hanging=0, color="red")
+    if doctor := user["doctor"]:
+        yield from _wrapped(doctor["summary"], hanging=0)
+        yield Line(f"  agy: {doctor['agy']['version'] or ('not run' if doctor['agy']['found'] else 'not found')}")
     if report["action"] == "roll_back":
         yield from _wrapped(", ".join(name for name, it in user["resources"].items() if it["changed"]), hanging=0)
     elif rows := list(_resource_rows(report, user)):
@@ -132,6 +135,9 @@ def _fleet(report: Json) -> Iterator[Line]:
     outcomes = sum(map(Counter, totals["resources"].values()), Counter[str]())
     if outcomes:
         yield Line("  Items: " + ", ".join(f"{outcomes[it]} {it}" for it in OUTCOMES if outcomes[it]))
+    if doctors := [user["doctor"] for host in report["hosts"] for user in host["users"] if user["doctor"]]:
+        free = sum(all(it["can_be_deleted"] for it in doctor["source_folders"].values()) for doctor in doctors)
+        yield Line(f"  agy no longer needs the source folders of {free} of {counted(len(doctors), 'user')}")
     if halt := report["halt"]:
         verb = "A real run would halt" if report["check_mode"] else "Halted"
         yield Line(f"  {verb} after wave {halt['wave']}: {halt['reason']}.", "red")
@@ -154,7 +160,7 @@ def _next_steps(report: Json, argv: Sequence[str], folder: str | None) -> Iterat
         yield Line(f"  Approved rules are applied with: -e {PREFIX}apply_permissions=true")
     if statuses & {PENDING, DRIFTED}:
         yield Line(f"  Nothing was changed. To apply: {command_line(argv)}")
-    elif NOT_RUN in statuses:
+    elif report["halt"] and not report["check_mode"]:
         yield Line(f"  Once the cause is mended, go on with: {command_line(argv)}")
     elif CHANGED in statuses and report["action"] == "migrate":
         yield Line(f"  Start agy. To undo: {command_line(argv, '-e', f'{PREFIX}state=absent')}")

@@ -52,7 +52,8 @@ def _packed(hosts: list[Json]) -> Json:
             [*(texts.setdefault(it[field], len(texts)) for field in _FINDING_FIELDS), int(it["lost_guardrail"])]
             for it in sorted(all_findings(user), key=urgency)
         ]
-        return {**user, "findings": findings, "changes": [], "doctor": None}
+        doctor = user["doctor"] and {"summary": user["doctor"]["summary"], "version": user["doctor"]["agy"]["version"]}
+        return {**user, "findings": findings, "changes": [], "doctor": doctor}
 
     by_urgency = sorted(hosts, key=lambda host: STATUSES.index(host["status"]))
     packed = [{**host, "users": [pack(user) for user in host["users"]]} for host in by_urgency]

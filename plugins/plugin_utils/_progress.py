@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..module_utils._options import RESOURCES
+from ._health import health_of
 
 Result = Mapping[str, Any]
 
-PLAN, UNDO, DOCTOR = "plan", "undo", "doctor"
+PLAN, UNDO, DOCTOR, SMOKE = "plan", "undo", "doctor", "smoke"
 FAILED, UNREACHABLE = "failed", "unreachable"
 _REGISTER = "__agy_migrate_"
 _LOOP_VARIABLE = "__agy_migrate_due"
@@ -45,6 +46,10 @@ class UserProgress:
         return next(filter(trouble_in, self.results.values()), None)
 
     @property
+    def health(self) -> Result | None:
+        return health_of(self.results.get(DOCTOR, {}), self.results.get(SMOKE, {}))
+
+    @property
     def to_apply(self) -> list[str]:
         return [] if self.setback else [name for name, it in self.plan.get("resources", {}).items() if it["changed"]]
 
@@ -64,7 +69,7 @@ class HostProgress:
         setup = variables.get(f"{_REGISTER}setup", {})
         self.setup: Result = {} if setup.get("skipped") else setup
         self.users = {name: UserProgress(account, {}) for name, account in self.setup.get("accounts", {}).items()}
-        for step in (PLAN, *RESOURCES, UNDO, DOCTOR):
+        for step in (PLAN, *RESOURCES, UNDO, DOCTOR, SMOKE):
             self._add(step, variables.get(f"{_REGISTER}{step}", {}))
 
     def _add(self, step: str, registered: Result) -> None:
@@ -81,6 +86,12 @@ class HostProgress:
     @property
     def setbacks(self) -> list[Result]:
         return [self.setup] if trouble_in(self.setup) else [it.setback for it in self.users.values() if it.setback]
+
+    @property
+    def ailments(self) -> list[str]:
+        """A sentence on each user whom a health check found unhealthy."""
+        checked = {name: user.health for name, user in self.users.items()}
+        return [f"{name}: {health['summary']}" for name, health in checked.items() if health and not health["healthy"]]
 
     @property
     def trouble(self) -> str | None:

@@ -56,6 +56,7 @@ def status_label(status: str, report: Json) -> str:
         PENDING: "would roll back" if is_rollback else "would migrate",
         CHANGED: "rolled back" if is_rollback else "migrated",
         NOTHING: "nothing to roll back" if is_rollback else "nothing to migrate",
+        **({NOTHING: "not migrated"} if report["action"] == "verify" else {}),
     }
     return special.get(status, status.replace("_", " "))
 
@@ -89,7 +90,8 @@ def _host(name: str, host: HostProgress, wave: int | None, check_mode: bool) -> 
     for label, progress in host.users.items():
         user = _user(name, label, progress, _status(progress, host.setup["action"], check_mode))
         # Discovery also offers the accounts whose home it could not look into.
-        if not (progress.account["discovered"] and user["status"] == NOTHING):
+        has_source = any(it["exists"] for it in (user["doctor"] or {}).get("source_folders", {}).values())
+        if has_source or not (progress.account["discovered"] and user["status"] == NOTHING):
             users.append(user)
     own = trouble_in(host.setup) or (NOTHING if host.setup else NOT_RUN)
     return {
@@ -104,8 +106,8 @@ def _host(name: str, host: HostProgress, wave: int | None, check_mode: bool) -> 
 def _status(user: UserProgress, action: str, check_mode: bool) -> str:
     if user.setback:
         return trouble_in(user.setback) or FAILED
-    if action == "verify":
-        return HEALTHY if user.results.get(DOCTOR, {}).get("healthy") else UNHEALTHY
+    if action == "verify" and (health := user.health):
+        return UNHEALTHY if not health["healthy"] else HEALTHY if health["migrated"] else NOTHING
     if not user.plan:
         return NOT_RUN
     if not user.plan["change_count"]:
@@ -133,9 +135,7 @@ def _user(host: str, label: str, user: UserProgress, status: str) -> Json:
         "findings": [_under_review(finding) if review else finding for finding in told.get("findings", ())],
         "projects": [] if user.setback else list(plan.get("projects", ())),
         "review": review,
-        "doctor": {key: doctor.get(key) for key in ("healthy", "agy", "findings")}
-        if doctor and not user.setback
-        else None,
+        "doctor": user.health,
     }
 
 
@@ -144,7 +144,7 @@ def _error(user: UserProgress) -> str | None:
         return None
     undone = user.to_undo if UNDO in user.results and not trouble_in(user.results[UNDO]) else []
     kept = [name for name in user.written if name not in undone]
-    sentences = [message_of(user.setback)]
+    sentences = [message_of(user.setback).removesuffix(".") + "."]
     if undone:
         sentences.append(f"Taken back: {', '.join(undone)}.")
     if kept:

@@ -77,6 +77,7 @@ function userPanel(user) {
   return element("div", "user",
     element("h3", "", user.name, badge(user.status, data.labels[user.status]), element("span", "quiet", user.home)),
     user.error && element("p", "alert", user.error),
+    user.doctor && element("p", "", user.doctor.summary, user.doctor.version && ` agy ${user.doctor.version}.`),
     element("p", "chips", ...Object.entries(user.resources).map(whatMoves)),
     review && element("p", "", review, element("code", "", user.review.proposed)),
     ...user.projects.map((it) => element("p", "", element("code", "", `agy --project ${it.id}`), ` ${it.path}`)),

@@ -33,3 +33,10 @@ agy_migrate_policy: {}
 agy_migrate_review_dir: null
 agy_migrate_report_dir: null
 agy_migrate_one_pass: false
+
+# Health checks
+agy_migrate_run_agy: true
+agy_migrate_extra_path: []
+agy_migrate_smoke: false
+agy_migrate_smoke_model: null
+agy_migrate_smoke_timeout: 120

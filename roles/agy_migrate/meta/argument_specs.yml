@@ -9,6 +9,7 @@ argument_specs:
         calls each resource's own module where there is something to change, and prints a report.
       - The tag C(agy_migrate_<resource>) selects one resource, C(agy_migrate_settings) trust and permissions, and
         C(agy_migrate) all of them.
+      - With C(tasks_from=verify), it checks each user's agy files instead, reports, and fails an unhealthy host.
     options:
       agy_migrate_state:
         description:
@@ -126,3 +127,23 @@ argument_specs:
         description: Apply all resources in one module run, with the same result. A rollback always does.
         type: bool
         default: false
+      agy_migrate_run_agy:
+        description: For C(verify). Add agy's own checks that need no login, where agy is found.
+        type: bool
+        default: true
+      agy_migrate_extra_path:
+        description: For C(verify). More folders in which to look for the programs of MCP servers and hooks.
+        type: list
+        elements: str
+        default: []
+      agy_migrate_smoke:
+        description: For C(verify). Also run the live smoke test, which needs a logged-in agy and sends two prompts.
+        type: bool
+        default: false
+      agy_migrate_smoke_model:
+        description: The model of the smoke test. By default, agy's own choice.
+        type: str
+      agy_migrate_smoke_timeout:
+        description: The seconds that each call to agy may take in the smoke test.
+        type: int
+        default: 120

@@ -1,0 +1,3 @@
+---
+- name: Verify Antigravity
+  ansible.builtin.import_playbook: playbooks/verify.yml
