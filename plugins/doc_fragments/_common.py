@@ -106,6 +106,11 @@ options:
     description: Return counts in place of the changes, and of the findings of what arrived. Faster on large homes.
     type: bool
     default: false
+  toml_library:
+    description:
+      - Internal; do not set it. When O(sources) has V(codex), the controller fills it with its TOML library, so that
+        the host needs none and Codex's settings never leave the host.
+    type: str
   policy:
     description: Company rules. Names may hold the wildcards V(*) and V(?), and letter case is ignored in them.
     type: dict

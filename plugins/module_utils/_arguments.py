@@ -41,6 +41,7 @@ MIGRATION_SPEC: dict[str, Any] = {
     "return_proposal": _OFF,
     "agy_version": {"type": "str"},
     "brief": _OFF,
+    "toml_library": {"type": "str", "no_log": True},
     "policy": {
         "type": "dict",
         "options": {
@@ -57,6 +58,7 @@ MIGRATION_SPEC: dict[str, Any] = {
 _TAKEN_AS_GIVEN = (
     *("state", "include_repos", "include_orphan_memory", "register_projects", "promote_project_mcp"),
     *("bridge_remote_mcp", "apply_permissions", "approved_permissions", "agy_version", "sources"),
+    "toml_library",
 )
 
 

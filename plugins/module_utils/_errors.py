@@ -7,6 +7,13 @@ class MigrationError(Exception):
     """Fails the host. The message names the file, what is wrong with it and what to do next."""
 
 
+class MissingLibraryError(MigrationError):
+    def __init__(self, library: str, purpose: str) -> None:
+        super().__init__(f"The Python library {library} is needed {purpose}.")
+        self.library = library
+        self.purpose = purpose
+
+
 class UnreadableError(MigrationError):
     """A file that exists but cannot be used. Callers that can go on without it turn this into a finding."""
 

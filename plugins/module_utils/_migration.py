@@ -83,6 +83,8 @@ def _plan_migration(context: Context, resources: Mapping[str, Resource]) -> Plan
     setup, names = context.setup, list(resources)
     wishes = [wish for resource in resources.values() for wish in resource(context)] if setup.sources else []
     items = [wish for wish in wishes if isinstance(wish, Item)]
+    for item in items:
+        item.claim = item.claim._replace(tool=_tool_behind(context, item))
     keep_out_of_git(context, items)
     register(context, items)
     if len(names) == len(RESOURCES):
@@ -93,7 +95,15 @@ def _plan_migration(context: Context, resources: Mapping[str, Resource]) -> Plan
         finding for finding in dict.fromkeys(setup.log.findings) if finding.subject.resource in (*names, OTHER)
     ]
     plan.findings += [*(wish for wish in wishes if isinstance(wish, Finding)), *of_readers]
+    plan.findings += [it for it in setup.findings_of_twins(plan.findings) if it.subject.resource in names]
     return plan
+
+
+def _tool_behind(context: Context, item: Item) -> str:
+    """A policy's rules and the proposal belong to no one source."""
+    origin = item.claim.origin
+    is_proposal = context.paths.proposal in (origin, *(artifact.path for artifact in item.artifacts[:1]))
+    return context.setup.tool_behind(origin) if os.path.isabs(origin) and not is_proposal else ""
 
 
 def _is_out_of_scope(options: Options, resources: list[str], claim: Claim) -> bool:
@@ -106,8 +116,7 @@ def _stands(context: Context, resources: list[str], claim: Claim) -> bool:
     return (
         _is_out_of_scope(options, resources, claim)
         or not all(getattr(options, opt_in, False) for opt_in in claim.opt_ins)
-        or not setup.sources
+        or not setup.speaks_for(claim.tool, in_a_project=bool(claim.project))
         or is_within_any(claim.origin, setup.log.unavailable)
-        or bool(claim.project and not setup.knows_projects)
         or bool(claim.repository and not os.path.isdir(claim.repository))
     )

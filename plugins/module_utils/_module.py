@@ -5,20 +5,22 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import partial
 
-from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 
 from ._arguments import MIGRATION_SPEC, options_from
-from ._errors import MigrationError
+from ._errors import MigrationError, MissingLibraryError
 from ._migration import LostGuardrailError, migrate
 from ._options import select_resources
 from ._resources.context import Resource
 from ._result import as_result
+from ._workdir import leave_closed_folder
 
 
 def run_module(resources: Mapping[str, Resource]) -> None:
     """A module of several resources also takes `only` and `skip`."""
     choice = {"type": "list", "elements": "str", "default": []}
     spec = {**MIGRATION_SPEC, **({"only": choice, "skip": choice} if len(resources) > 1 else {})}
+    leave_closed_folder()
     module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
     params = module.params
     describe = partial(as_result, brief=params["brief"], with_proposal=params["return_proposal"])
@@ -30,6 +32,8 @@ def run_module(resources: Mapping[str, Resource]) -> None:
     except LostGuardrailError as error:
         unchanged = {"changed": False, "changes": [], "change_count": 0, "msg": str(error)}
         module.fail_json(**{**describe(error.run, diff=False), **unchanged})
+    except MissingLibraryError as error:
+        module.fail_json(msg=missing_required_lib(error.library, reason=error.purpose))
     except MigrationError as error:
         module.fail_json(msg=str(error))
     module.exit_json(**result)

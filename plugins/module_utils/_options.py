@@ -80,6 +80,7 @@ class Options:
     approved_permissions: Sequence[str] | None = None
     agy_path: str | None = None
     agy_version: str | None = None
+    toml_library: str | None = None
     policy: Policy = field(default_factory=Policy)
 
     def covers(self, project: str) -> bool:

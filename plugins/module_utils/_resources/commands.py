@@ -29,5 +29,5 @@ def wishes(context: Context) -> Wishes:
 
 
 def convert(command: Command, folder: str, name: str, variables: Mapping[str, str]) -> tuple[list[File], Reason]:
-    files, differences = skill_files(folder, name, command.document, variables, command.first_position)
+    files, differences = skill_files(folder, name, command.document, variables, command.dialect)
     return files, with_differences([*([RENAMED.saying(name=name)] if name != command.name else []), *differences])

@@ -132,6 +132,8 @@ class _Conversion:
         plugin = self._plugin
         target = f"{self._folder}/hooks.json"
         env = {**self._env, **{option_variable(key): value for key, value in plugin.options.items()}}
+        if plugin.hooks.is_from_codex:
+            env.update({name.removeprefix("CLAUDE_"): value for name, value in self._env.items()})
         filled = plugin.hooks._replace(handlers=list(map(self._filled, plugin.hooks.handlers)))
         findings, config, hook = hooks.convert(self._context, filled, "plugins", target, env)
         self._findings += findings
@@ -142,6 +144,9 @@ class _Conversion:
     def _filled(self, handler: Handler) -> Handler:
         """A shell gets the values from its environment, where they cannot be taken for commands."""
         fields = handler.fields
+        if self._plugin.hooks.is_from_codex:
+            # Codex fills in its two paths as text, even between single quotes.
+            return handler._replace(fields={**fields, "command": fill(fields["command"], self._env)})
         if "args" not in fields:
             return handler
         command, *args = (fill(word, self._placeholders) for word in (fields["command"], *fields["args"]))

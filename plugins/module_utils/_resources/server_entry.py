@@ -61,6 +61,7 @@ def _filled(server: Server, placeholders: Mapping[str, str]) -> Server:
         env={name: fill(value, placeholders) for name, value in server.env.items()},
         url=fill(server.url, placeholders),
         headers={name: fill(value, placeholders) for name, value in server.headers.items()},
+        settings={key: fill(value, placeholders) if key == "cwd" else value for key, value in server.settings.items()},
     )
 
 
@@ -93,14 +94,14 @@ def _remote(context: Context, server: Server) -> Entry | Reason:
         return NEEDS_BRIDGE.saying(
             need="use SSE" if server.transport == "sse" else "expand variables in a remote server"
         )
-    url = _without_withheld(server.url)
+    url = _without_withheld(server, server.url)
     args = ["-y", "mcp-remote", url, "--transport", f"{server.transport}-only"]
     if url.startswith("http://"):
         args.append("--allow-http")
     env = {}
     for number, (name, value) in enumerate(server.headers.items(), 1):
         # The bridge reads a header's value from its environment, which keeps it out of the process list.
-        env[f"AGY_BRIDGE_HEADER_{number}"] = _without_withheld(value)
+        env[f"AGY_BRIDGE_HEADER_{number}"] = _without_withheld(server, value)
         args += ["--header", f"{name}:${{AGY_BRIDGE_HEADER_{number}}}"]
     local = (
         runtime.launched(context.paths.runtime, "npx", args, env)
@@ -110,5 +111,7 @@ def _remote(context: Context, server: Server) -> Entry | Reason:
     return Entry(local, [BRIDGED, *_needing(names)], bool(names), ("bridge_remote_mcp",))
 
 
-def _without_withheld(text: str) -> str:
+def _without_withheld(server: Server, text: str) -> str:
+    if not server.withholds_keys:
+        return text
     return _VARIABLE.sub(lambda found: "" if _WITHHELD.fullmatch(found[1]) else found[0], text)

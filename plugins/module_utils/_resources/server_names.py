@@ -73,7 +73,8 @@ def _global_names(context: Context) -> dict[str, str]:
     names.update({name: original for (_, original), name in context.once(promoted_names).items()})
     for plugin in setup.plugins:
         folder = context.once(plugin_folders)[plugin.project, plugin.id]
-        names.update({f"{folder}_{server.name}": f"plugin:{plugin.name}:{server.name}" for server in plugin.servers})
+        prefix = "" if plugin.hooks.is_from_codex else f"plugin:{plugin.name}:"
+        names.update({f"{folder}_{server.name}": prefix + server.name for server in plugin.servers})
     return names
 
 

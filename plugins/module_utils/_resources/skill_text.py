@@ -32,6 +32,11 @@ _ARGUMENTS = re.compile(r"(?<!\\)\$ARGUMENTS(?:\[(\d{1,3})\])?(?!\w)")
 # `$50` and `$1.99` are prices.
 _POSITIONAL = re.compile(r"(?<![\\$])\$\d(?!\w|[.,]\d)")
 _INLINE_SHELL = re.compile(r"(?<!\S)!`([^`\n]+)`")
+_CODEX_PLACEHOLDER = re.compile(r"\$(\$|[1-9]|[A-Z][A-Z0-9_]*)")
+_ARGUMENTS_NOTE = (
+    "`<arguments>` below stands for everything that the user typed after the name of this skill, "
+    "and `<argument 1>` for the first word of that."
+)
 _SHELL_FENCE = re.compile(r"^([ \t]*)(`{3,})![ \t]*$", re.MULTILINE)
 
 
@@ -59,11 +64,10 @@ def works_as_it_is(document: Document, name: str) -> bool:
 
 
 def skill_files(
-    folder: str, name: str, document: Document, variables: Mapping[str, str], first_position: int = 0
+    folder: str, name: str, document: Document, variables: Mapping[str, str], dialect: str = "claude"
 ) -> tuple[list[File], list[Reason]]:
-    """`first_position` is the number of the first positional argument."""
     filled = fill(document.body, variables)
-    body = _with_instructions(filled, document.fields, first_position)
+    body = (_with_codex_instructions if dialect == "codex" else _with_instructions)(filled, document.fields)
     description = _description(document) or name
     differences = [
         *([PLACEHOLDERS] if body != filled else []),
@@ -104,25 +108,31 @@ def _description(document: Document) -> str:
     return " ".join(filter(None, parts + [as_text(it).strip() for value in when for it in as_list(value)]))
 
 
-def _with_instructions(body: str, fields: Mapping[str, Any], first_position: int) -> str:
+def _with_instructions(body: str, fields: Mapping[str, Any]) -> str:
     """Say in words what Claude Code would have done to the text before the model saw it."""
     notes = []
     text = _ARGUMENTS.sub(lambda found: f"<argument {int(found[1]) + 1}>" if found[1] else "<arguments>", body)
     if text != body:
-        notes.append(
-            "`<arguments>` below stands for everything that the user typed after the name of this skill, "
-            "and `<argument 1>` for the first word of that."
-        )
+        notes.append(_ARGUMENTS_NOTE)
     if _POSITIONAL.search(body):
         # These stay as written: in a shell or awk snippet, `$1` is not ours to replace.
-        notes.append(
-            f"If the user gave arguments, `${first_position}` below stands for the first, `${first_position + 1}` "
-            "for the second, and so on."
-        )
+        notes.append("If the user gave arguments, `$0` below stands for the first, `$1` for the second, and so on.")
     if names := [name for value in as_strings(fields.get("arguments")) for name in value.replace(",", " ").split()]:
         notes.append(f"The user's arguments are, in order: {', '.join(f'`${name}`' for name in names)}.")
     if notes and (hint := _prose(fields.get("argument-hint"))):
         notes.append(f"Expected arguments: {hint}")
     text = _INLINE_SHELL.sub(r"(run `\1` and use its output here)", text)
     text = _SHELL_FENCE.sub(r"\1Run this and use its output here:\n\n\1\2sh", text)
+    return "\n".join([*notes, "", text.lstrip("\n")]) if notes else text
+
+
+def _with_codex_instructions(body: str, fields: Mapping[str, Any]) -> str:
+    """Codex fills in its placeholders everywhere, in code too, and runs no inline shell."""
+    words = {"$": "$", "ARGUMENTS": "<arguments>", **{str(number): f"<argument {number}>" for number in range(1, 10)}}
+    used = dict.fromkeys(_CODEX_PLACEHOLDER.findall(body))
+    notes = [_ARGUMENTS_NOTE] if used.keys() & (words.keys() - {"$"}) else []
+    notes += [f"`<{name}>` below stands for what the user gave as `{name}=...`." for name in used if name not in words]
+    if notes and (hint := _prose(fields.get("argument-hint"))):
+        notes.append(f"Expected arguments: {hint}")
+    text = _CODEX_PLACEHOLDER.sub(lambda found: words.get(found[1], f"<{found[1]}>"), body)
     return "\n".join([*notes, "", text.lstrip("\n")]) if notes else text

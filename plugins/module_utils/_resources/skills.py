@@ -6,6 +6,7 @@ import filecmp
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from .._findings import ADAPTED, RENAMED, Finding, Reason, Subject, with_differences
 from .._reconcile.artifacts import Artifact, Item, Link, member
@@ -42,7 +43,13 @@ def _of_folder(context: Context, place: Place, folder: SkillFolder) -> Iterator[
     for skill in folder.skills:
         name = context.once(skill_names)[folder.project, skill.path]
         target = f"{place.folder}/skills/{name}"
-        if name != os.path.basename(skill.path) or not works_as_it_is(skill.document, name):
+        needs_repair = name != os.path.basename(skill.path) or not works_as_it_is(skill.document, name)
+        if needs_repair and folder.project and folder.is_from_codex:
+            # Codex reads a project's .agents/skills, and would have the skill twice.
+            item = _repaired(context, place, skill, f"{place.folder}/migrated-skills/{name}")
+            listing = member(manifest, ("entries",), {"path": place.reference(item.folder, folder.project.path)})
+            yield replace(item, artifacts=[*item.artifacts, listing])
+        elif needs_repair:
             yield _repaired(context, place, skill, target)
         elif os.path.lexists(target) and target not in context.ledger.folders:
             yield Finding(

@@ -46,13 +46,13 @@ class ReadLog:
         if is_credential_file(self.real_path(subject.source)):
             self.report(subject, CREDENTIAL)
             return None
-        return self._read(read_text, subject, boundary)
+        return self.read(read_text, subject, boundary)
 
     def json(self, subject: Subject, boundary: str = "") -> dict[str, Any] | None:
-        return self._read(read_object, subject, boundary)
+        return self.read(read_object, subject, boundary)
 
     def folder(self, subject: Subject, boundary: str = "") -> list[os.DirEntry[str]]:
-        return self._read(list_folder, subject, boundary) or []
+        return self.read(list_folder, subject, boundary) or []
 
     def markdown_below(self, subject: Subject, boundary: str = "", above: tuple[str, ...] = ()) -> Iterator[str]:
         """Every Markdown file in a folder and its subfolders, through links but not around a loop."""
@@ -80,7 +80,7 @@ class ReadLog:
             self._real_folders[folder] = self.real_path(folder)
         return os.path.join(self._real_folders[folder], name)
 
-    def _read(self, reader: Callable[[str], T], subject: Subject, boundary: str) -> T | None:
+    def read(self, reader: Callable[[str], T], subject: Subject, boundary: str) -> T | None:
         path = subject.source
         if not os.path.lexists(path) and os.access(os.path.dirname(path), os.X_OK):
             return None

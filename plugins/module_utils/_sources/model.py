@@ -35,6 +35,7 @@ class SkillFolder(NamedTuple):
     skills: Sequence[Skill]
     # Names in the folder that the source tool does not load as skills.
     passed_over: Sequence[str]
+    is_from_codex: bool = False
 
 
 class Command(NamedTuple):
@@ -42,8 +43,8 @@ class Command(NamedTuple):
     origin: str
     project: Project | None
     document: Document
-    # The number of the first positional argument: `$0` in Claude Code.
-    first_position: int = 0
+    # Whose placeholders its text has: claude or codex.
+    dialect: str = "claude"
 
 
 class Agent(NamedTuple):
@@ -73,6 +74,8 @@ class Server(NamedTuple):
     settings: Mapping[str, Any] = NOTHING
     # Whether `${VAR}` and `${VAR:-default}` in the fields above are variables or plain text.
     expands_variables: bool = True
+    # Whether the source tool keeps well-known API keys from a remote server that asks for them.
+    withholds_keys: bool = True
     differences: Sequence[Reason] = ()
 
 
@@ -135,6 +138,10 @@ class Hooks(NamedTuple):
     handlers: Sequence[Handler]
     # More of the adapter's configuration: `env`, `not_in`, `dialect`.
     settings: Mapping[str, Any] = NOTHING
+
+    @property
+    def is_from_codex(self) -> bool:
+        return self.settings.get("dialect") == "codex"
 
 
 class Rules(NamedTuple):

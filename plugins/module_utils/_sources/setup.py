@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
+from .._findings import Finding
 from .._git import Repositories
 from .._options import Options
 from .claude.source import ClaudeSource
@@ -22,6 +23,9 @@ from .model import (
     Server,
     SkillFolder,
 )
+
+if TYPE_CHECKING:
+    from .merge import Remainder
 
 
 class Source(Protocol):
@@ -49,16 +53,40 @@ class Source(Protocol):
 class Setup:
     def __init__(self, options: Options, repositories: Repositories) -> None:
         self.log = ReadLog()
-        self._all: Sequence[Source] = [ClaudeSource(options, self.log, repositories)]
+        self._options = options
+        self._repositories = repositories
+        self._remainder: Remainder | None = None
 
     @cached_property
     def sources(self) -> list[Source]:
-        return [source for source in self._all if source.is_present()]
+        """Those that are selected and on the host. What both have counts as Claude Code's."""
+        arguments = (self._options, self.log, self._repositories)
+        selected: list[Source] = [ClaudeSource(*arguments)] if "claude" in self._options.sources else []
+        if "codex" not in self._options.sources:
+            return [source for source in selected if source.is_present()]
+        # Every task compiles what it imports.
+        from .codex.source import CodexSource
+        from .merge import Remainder
 
-    @cached_property
-    def knows_projects(self) -> bool:
-        """False when a tool's list of projects is gone, so that no project can be told from a forgotten one."""
-        return all(source.knows_projects() for source in self.sources)
+        selected.append(CodexSource(*arguments))
+        present = [source for source in selected if source.is_present()]
+        if len(present) > 1:
+            present[1] = self._remainder = Remainder(present[0], present[1], self.log)
+        return present
+
+    def tool_behind(self, origin: str) -> str:
+        """The source of an item that has been read."""
+        remainder = self._remainder
+        return remainder.name if remainder and origin in remainder.origins else self.sources[0].name
+
+    def speaks_for(self, tool: str, *, in_a_project: bool) -> bool:
+        """Whether this run has read that tool, or with "" any. Without its list of projects, no project of a tool's
+        can be told from a forgotten one."""
+        return any(tool in ("", it.name) and (not in_a_project or it.knows_projects()) for it in self.sources)
+
+    def findings_of_twins(self, findings: Iterable[Finding]) -> list[Finding]:
+        """For the items that the second source has in common with the first, given those of all others."""
+        return list(self._remainder.findings_of_twins(findings)) if self._remainder else []
 
     @cached_property
     def read_only_paths(self) -> list[str]:

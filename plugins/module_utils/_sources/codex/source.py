@@ -1,0 +1,100 @@
+"""Codex as a source."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from ..._files import is_within
+from ..._findings import MALFORMED, Subject
+from ..._git import Repositories
+from ..._options import Options
+from ..log import ReadLog
+from ..model import Agent, Command, Hooks, Instruction, InstructionFile, Memory, Plugin, Rules, Server, SkillFolder
+from .config import Config, is_real_path
+from .hooks import HookReader
+from .instructions import InstructionReader
+from .plugins import read_plugins
+from .prompts import read_agents, read_commands
+from .rest import report_the_rest
+from .rules import read_rules
+from .servers import read_servers
+from .skills import SkillReader
+
+
+class CodexSource:
+    name = "codex"
+
+    def __init__(self, options: Options, log: ReadLog, repositories: Repositories) -> None:
+        self._config = Config(options, log, repositories)
+
+    def is_present(self) -> bool:
+        return os.path.isdir(self._config.folder)
+
+    def knows_projects(self) -> bool:
+        return self._config.user.path not in self._config.log.unavailable
+
+    def read_only_paths(self) -> list[str]:
+        config = self._config
+        names = ("", "config.toml", "hooks.json", "AGENTS.md", "skills", "prompts", "agents", "rules")
+        places = [f"{config.home}/.agents/skills", *(path for name in names for path, _ in config.scopes(name))]
+        return [path for path in map(config.log.real_path, places) if not is_within(config.home, path)]
+
+    def trusted_folders(self) -> list[tuple[str, str]]:
+        config = self._config
+        folders = []
+        for path, level in sorted(config.trust_levels.items()):
+            if level == "trusted" and is_real_path(path):
+                folders.append((path, config.user.path))
+            elif level == "trusted" and config.options.covers(path):
+                problem = "it is not the real path of a folder, so it matches none"
+                config.log.report(Subject("trust", "folder", path, config.user.path), MALFORMED.saying(problem=problem))
+        # A folder that gets content must be trusted by itself, since agy's trust covers no subfolder.
+        inheriting = [it.path for it in config.projects if it.trusted and config.trust_levels.get(it.path) is None]
+        return [*folders, *((path, config.user.path) for path in inheriting)]
+
+    @cached_property
+    def _servers(self) -> list[Server]:
+        return read_servers(self._config)
+
+    @cached_property
+    def _plugins(self) -> list[Plugin]:
+        return read_plugins(self._config, self._servers)
+
+    @cached_property
+    def _instructions(self) -> InstructionReader:
+        return InstructionReader(self._config)
+
+    def skill_folders(self) -> list[SkillFolder]:
+        return SkillReader(self._config).folders()
+
+    def commands(self) -> list[Command]:
+        return read_commands(self._config)
+
+    def agents(self) -> list[Agent]:
+        return read_agents(self._config)
+
+    def servers(self) -> list[Server]:
+        return self._servers
+
+    def instructions(self) -> list[Instruction]:
+        return self._instructions.instructions
+
+    def instruction_files(self) -> list[InstructionFile]:
+        return self._instructions.files
+
+    def memories(self) -> list[Memory]:
+        """Codex's memories are one generated store for all projects. They are reported with the rest."""
+        return []
+
+    def hooks(self) -> list[Hooks]:
+        return HookReader(self._config).read()
+
+    def rules(self) -> list[Rules]:
+        return read_rules(self._config, self._plugins)
+
+    def plugins(self) -> list[Plugin]:
+        return self._plugins
+
+    def report_the_rest(self) -> None:
+        report_the_rest(self._config)

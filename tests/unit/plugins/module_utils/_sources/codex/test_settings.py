@@ -1,0 +1,216 @@
+"""config.toml: where it is, how it is read, and its servers and trust."""
+
+import sys
+
+import pytest
+
+from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
+from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError, MissingLibraryError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.codex import toml
+from tests.support.home import MCP, SETTINGS, STATE
+from tests.support.sample import SECRET
+
+
+def servers(home, file=MCP):
+    return home.json(file)["mcpServers"]
+
+
+def test_codex_home_counts_unless_a_home_is_given(home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home.path))
+    monkeypatch.setenv("CODEX_HOME", str(home / "work"))
+    assert options_from({}).codex_dir == str(home / "work")
+    assert options_from({"home": str(home.path)}).codex_dir == str(home / ".codex")
+    home.write("other/config.toml", '[mcp_servers.a]\ncommand = "a"')
+    home.apply(codex_dir="~/other")
+    assert list(servers(home)) == ["a"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[mcp_servers."a.b"]\ncommand = "é"\n',
+        '\ufeff[mcp_servers."a.b"]\r\ncommand = "é"\r\n',
+        'mcp_servers = {\n  "a.b" = { command = "\\xe9", },  # TOML 1.1\n}',
+    ],
+)
+def test_every_spelling_that_codex_reads(home, text):
+    home.write(".codex/config.toml", text)
+    assert home.apply()["sources"] == ["codex"]
+    assert servers(home) == {"a.b": {"command": "é"}}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f'a = 1\nb = {{"{SECRET}" = 1, "{SECRET}" = 2}}\n', "line 2 is not valid TOML"),
+        (f'a = "{SECRET}', "is not valid TOML"),
+        ("a = " + "[" * 5000, "is not valid TOML"),
+        (b"a = '\xe9'", "line 1 is not UTF-8"),
+    ],
+    ids=["duplicate", "unfinished", "deep", "latin-1"],
+)
+def test_broken_settings_fail_the_host_without_being_quoted(home, text, message):
+    home.write(".codex/config.toml", text)
+    with pytest.raises(MigrationError, match=f"config.toml: .*{message}") as caught:
+        home.run()
+    assert SECRET not in str(caught.value)
+    assert home.names(".gemini") == []
+
+
+def test_without_any_library_the_error_names_one(home, monkeypatch):
+    monkeypatch.setattr(toml, "_library", toml._library.__wrapped__)
+    monkeypatch.setitem(sys.modules, "tomli", None)
+    monkeypatch.setitem(sys.modules, "tomllib", None)
+    with pytest.raises(MissingLibraryError, match="tomli"):
+        home.run()
+    assert home.roll_back()["msg"] == "nothing to roll back"
+
+
+def test_a_local_server_keeps_its_text_and_limits(home):
+    home.config("""
+        [mcp_servers.db]
+        command = "db"
+        args = ["${HOME}"]
+        env = { A = "${B}" }
+        cwd = "/srv"
+        enabled_tools = ["read", "drop"]
+        disabled_tools = ["drop"]
+        tool_timeout_sec = 90.5
+        [mcp_servers.forwards]
+        command = "x"
+        env_vars = ["TOKEN", { name = "OTHER", source = "local" }]
+        [mcp_servers.no-tools]
+        command = "x"
+        enabled_tools = []
+    """)
+    result = home.apply()
+    limits = {"enabledTools": ["read"], "disabledTools": ["drop"], "timeoutSeconds": 91}
+    assert servers(home) == {
+        "db": {"command": "db", "args": ["${HOME}"], "env": {"A": "${B}"}, "cwd": "/srv", **limits},
+        "forwards": {"command": "x"},
+        "no-tools": {"command": "x", "disabled": True},
+    }
+    assert "OTHER, TOKEN" in result.finding("forwards")["detail"]
+
+
+def test_remote_servers_take_variables_only_where_codex_does(home):
+    home.config(f"""
+        [mcp_servers.plain]
+        url = "https://example.invalid/mcp"
+        http_headers = {{ X = "${{NOT_A_VARIABLE}}" }}
+        oauth = {{ client_id = "id", client_secret = "{SECRET}" }}
+        [mcp_servers.token]
+        url = "https://example.invalid/mcp"
+        bearer_token_env_var = "NPM_TOKEN"
+        env_http_headers = {{ X-Team = "TEAM" }}
+    """)
+    assert home.apply().reason("token") == "needs_bridge"
+    assert servers(home) == {
+        "plain": {
+            "serverUrl": "https://example.invalid/mcp",
+            "headers": {"X": "${NOT_A_VARIABLE}"},
+            "oauth": {"clientId": "id"},
+        }
+    }
+    home.apply(bridge_remote_mcp=True)
+    assert {"Bearer ${NPM_TOKEN}", "${TEAM}"} <= set(servers(home)["token"]["env"].values())
+    assert not any(SECRET in str(entry) for path, entry in home.snapshot().items() if path.startswith(".gemini"))
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ('command = "x"\nenabled = false', "switched_off"),
+        ('command = "x"\nenabled = "false"', "malformed"),
+        ('command = "x"\nargs = [1]', "malformed"),
+        ('command = "x"\nurl = "https://example.invalid"', "malformed"),
+        ('url = "https://example.invalid"\nbearer_token = "t"', "malformed"),
+        ('args = ["x"]', "malformed"),
+        ('url = "https://example.invalid"\nhttp_headers_helper = "h"', "headers_helper"),
+        ('url = "https://example.invalid/${A}"\nbearer_token_env_var = "T"', "variables_ambiguous"),
+        ('command = "x"\nexperimental_environment = "remote"', "remote_executor"),
+    ],
+)
+def test_a_server_that_cannot_move_stops_no_other(home, fields, reason):
+    home.config(f'[mcp_servers.bad]\n{fields}\n[mcp_servers.good]\ncommand = "x"')
+    assert home.apply().reason("bad") == reason
+    assert list(servers(home)) == ["good"]
+
+
+def test_layers_merge_field_by_field_and_only_in_trusted_projects(home):
+    home.write(home.managed / "codex/config.toml", '[mcp_servers.db]\ncommand = "db"\nenv = { A = "system", B = "b" }')
+    home.config('[mcp_servers.db.env]\nA = "user"')
+    for name, trust in (("shop", "trusted"), ("stranger", "untrusted")):
+        home.config('[mcp_servers.db]\nargs = ["shop"]', home.repository(name, trust))
+    home.config('[mcp_servers.db]\ncwd = "data"', "shop/api")
+    result = home.apply(include_repos=True)
+    users = {"command": "db", "env": {"A": "user", "B": "b"}}
+    assert servers(home) == {"db": users}
+    assert servers(home, "shop/.agents/mcp_config.json") == {"db": {**users, "args": ["shop"]}}
+    nested = {**users, "args": ["shop"], "cwd": str(home / "shop/api/data")}
+    assert servers(home, "shop/api/.agents/mcp_config.json") == {"db": nested}
+    assert result.reason("db", source=str(home / "stranger/.codex/config.toml")) == "untrusted_project"
+    assert home.names("stranger") == [".codex", ".git"]
+
+
+def test_a_server_that_is_off_in_a_project_is_denied_there(home):
+    home.config('[mcp_servers.db]\ncommand = "db"\n[mcp_servers.wiki]\ncommand = "wiki"')
+    shop = home.repository("shop")
+    home.config('[mcp_servers.db]\nenabled = false\n[mcp_servers.wiki]\ndisabled_tools = ["edit"]', shop)
+    target = home.apply().finding("mcp__db")["target"]
+    (source,) = home.json(target)["sources"].values()
+    assert (source["project"], source["deny"]) == (str(shop), ["mcp__db", "mcp__wiki__edit"])
+    assert target.startswith(str(home / STATE))
+
+
+def test_an_administrators_list_limits_the_servers(home):
+    requirements = """
+        mcp_servers.a.identity.command = "a"
+        mcp_servers.b.identity.command = "not-b"
+        mcp_servers.c.identity.command = { executable = "c", args = [{ match = "regex", expression = "v[0-9]" }] }
+        mcp_servers.web.identity.url = { match = "prefix", value = "https://example.invalid/" }
+    """
+    home.write(home.managed / "codex/requirements.toml", requirements)
+    home.config("".join(f'[mcp_servers.{name}]\ncommand = "{name}"\nargs = ["v1"]\n' for name in "abcd"))
+    home.config('[mcp_servers.web]\nurl = "https://example.invalid/mcp"')
+    assert home.apply().reason("d") == "switched_off"
+    assert sorted(servers(home)) == ["a", "c", "web"]
+
+
+def test_only_trusted_folders_are_trusted(home):
+    shop = home.repository("shop")
+    home.repository("stranger", "untrusted")
+    home.link("alias", "stranger")
+    home.config(
+        f'[projects."{home / "alias"}"]\ntrust_level = "trusted"\n[projects."\\u0000"]\ntrust_level = "trusted"'
+    )
+    assert home.apply().reason(str(home / "alias")) == "malformed"
+    assert home.json(SETTINGS) == {"trustedWorkspaces": [str(shop)]}
+
+
+def test_a_missing_file_is_no_deletion_and_an_emptied_table_is(home):
+    home.config('[mcp_servers.db]\ncommand = "db"')
+    home.repository("shop")
+    home.codex_plugin("kit", {})
+    home.hook(".codex/hooks.json", "check")
+    home.apply()
+    (home / ".codex/config.toml").unlink()
+    assert home.apply()["changes"] == []
+    home.config("# Nothing")
+    home.apply()
+    assert home.names(".gemini") == []
+
+
+def test_the_rest_is_reported(home):
+    home.config('model = "m"\nsandbox_mode = "workspace-write"')
+    for name in ("auth.json", "work.config.toml", "memories/MEMORY.md"):
+        home.write(f".codex/{name}", SECRET)
+    result = home.apply()
+    assert {it["name"]: (it["reason"], it["lost_guardrail"]) for it in result["findings"]} == {
+        "model": ("no_counterpart", False),
+        "sandbox_mode": ("no_counterpart", True),
+        "auth.json": ("never_copied", False),
+        "work.config.toml": ("no_counterpart", False),
+        "memories": ("no_counterpart", False),
+    }
+    assert not result["changed"]
