@@ -112,7 +112,7 @@ def dry_run():
 def migrate():
     recap = play(code=EXIT_UNREACHABLE).recap
     troubles = {host: (counts["failed"], counts["unreachable"]) for host, counts in recap.items()}
-    assert troubles == {"canary": (0, 0), "asleep": (0, 1), "shared": (1, 0), "last": (0, 0)}, troubles
+    assert troubles == {"canary": (0, 0), "asleep": (0, 1), "shared": (1, 0)}, troubles
 
 
 def approve():
