@@ -2,15 +2,9 @@
 
 from pathlib import Path
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
 from ansible_collections.devfleet.antigravity.plugins.module_utils._formats.values import as_flag
-from ansible_collections.devfleet.antigravity.plugins.module_utils._git import Repositories
-from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.setup import Setup
 from tests.support.claude_cli import Listing
-
-
-def read(home, **options):
-    return Setup(options_from({**home.arguments, **options}), Repositories())
+from tests.support.reading import read
 
 
 def our_listing(home, cwd, **options):

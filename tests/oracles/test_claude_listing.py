@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.oracles.reader_listing import our_listing, read
-from tests.support.claude_cli import claude, listing, publish, write_marketplace
+from tests.oracles.reader_listing import our_listing
+from tests.support.claude_cli import claude, listing, publish, session, write_marketplace
 from tests.support.home import git, markdown
+from tests.support.reading import read
 
 pytestmark = pytest.mark.third_party
 
@@ -107,6 +108,14 @@ def test_agents(home, app):
     write_all(home, ".claude/agents", agents)
     home.write(app / ".claude/agents/a.md", described(name="in-both"))
     assert len(agreed(home, app).agents) == 5
+
+
+def test_the_later_of_two_agents_with_one_name_wins(home, app):
+    short, long = (described(name="a", description="word " * count) for count in (1, 100))
+    write_all(home, ".claude/agents", {"a1.md": short, "b.md": short, "c/a.md": long})
+    (listed,) = session(home, app)[1]["agents"]
+    (ours,) = read(home).agents
+    assert listed["tokens"] >= len(ours.description.split()) == 100
 
 
 def test_servers(home):
@@ -250,6 +259,9 @@ def test_the_forms_of_a_manifest_and_of_a_marketplace_entry(home, app):
     plugins["one-skill"] = ({"SKILL.md": described()}, {})
     odd = {
         "skills/a/SKILL.md": described(name="odd:prefixed"),
+        "skills/undescribed/SKILL.md": "Text.",
+        "commands/also-undescribed.md": "Text.",
+        "commands/when.md": "---\nwhen_to_use: When asked\n---\nText.",
         "commands/folder/SKILL.md": described(),
         "commands/folder/deeper/supporting.md": described(),
         "agents/group/file.md": described(name="named"),

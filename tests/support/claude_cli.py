@@ -74,8 +74,8 @@ def publish(home, repository, files):
     return {"source": {"source": "url", "url": (home / repository).as_uri()}}
 
 
-def _session(home, cwd=None, **variables):
-    """/context answers without a model."""
+def session(home, cwd=None, **variables):
+    """What a session starts with, and what fills its context. /context answers without a model."""
     output = claude(home, "-p", "/context", "--output-format", "stream-json", "--verbose", cwd=cwd, **variables)
     events = [json.loads(line) for line in output.splitlines()]
     (start,) = (event for event in events if event.get("subtype") == "init")
@@ -86,11 +86,11 @@ def _session(home, cwd=None, **variables):
 @cache
 def _built_in_commands():
     with tempfile.TemporaryDirectory() as folder:
-        return frozenset(_session(Home(folder))[0]["slash_commands"])
+        return frozenset(session(Home(folder))[0]["slash_commands"])
 
 
 def listing(home, cwd=None, **variables):
-    start, usage = _session(home, cwd, **variables)
+    start, usage = session(home, cwd, **variables)
     scopes = {"userSettings": "user", "projectSettings": "project", "plugin": "plugin"}
     return Listing(
         for_the_user=set(start["slash_commands"]) - _built_in_commands(),

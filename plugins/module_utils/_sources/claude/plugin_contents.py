@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from ..._files import is_within
-from ..._findings import ADAPTED, IGNORED_FIELDS, SHADOWED, SWITCHED_OFF, Reason
+from ..._findings import ADAPTED, HELD, IGNORED_FIELDS, SHADOWED, SWITCHED_OFF, Reason
 from ..._formats import frontmatter
 from ..._formats.values import as_list, as_map, as_text
 from ..._runtime.names import sanitised
@@ -15,13 +15,14 @@ from ..model import Command, Handler, Hooks, Plugin, Server, Skill
 from .config import Config, merged_map
 from .hooks import parse_handlers, projects_without_hooks, switch_that_stops
 from .plugin_layout import MANIFEST, Layout
-from .prompts import PromptReader
+from .prompts import PromptReader, for_the_user_only
 from .server_fields import parse_server
 from .servers import Endpoints, admit
 
 OFF_IN_PROJECTS = Reason(
     "off_in_projects", ADAPTED, "It is off in {projects}. Its hooks and servers stay off there; its skills show up."
 )
+SAME_SERVER = Reason("same_server", HELD, "It is the same as {name}, so Claude Code starts only that. Nothing to do.")
 
 # What only Claude Code can run: the manifest key, and the default place.
 _CLAUDE_ONLY = {
@@ -33,6 +34,8 @@ _CLAUDE_ONLY = {
     "settings": "settings.json",
     "bin": "bin",
 }
+
+Prompt = TypeVar("Prompt", Skill, Command)
 
 
 class ContentsReader:
@@ -58,8 +61,8 @@ class ContentsReader:
             data_folder=f"{self._config.folder}/plugins/data/{sanitised(install.id, '-')}",
             about={key: text for key in ("description", "version") if (text := as_text(self._described.get(key)))},
             options=self._options(),
-            skills=list({skill.path: skill for skill in self._skills()}.values()),
-            commands=list({(command.origin, command.name): command for command in self._commands()}.values()),
+            skills=list({skill.path: _as_offered(skill) for skill in self._skills()}.values()),
+            commands=list({(it.origin, it.name): _as_offered(it) for it in self._commands()}.values()),
             agents=self._prompts.agents(self._layout.prompt_paths("agents")),
             servers=list(self._servers()),
             hooks=self._hooks(),
@@ -144,7 +147,7 @@ class ContentsReader:
             subject = layout.subject("server", name, path)
             server = admit(self._config, subject, parse_server(name, path, install.project, raw))
             if server and (twin := self._endpoints.name_of(server)):
-                self._log.report(subject, SHADOWED.saying(winner=f"the server {twin}"))
+                self._log.report(subject, SAME_SERVER.saying(name=twin))
             elif server:
                 # One that is off in some project cannot stand in for a later one there.
                 if not install.off_in:
@@ -178,6 +181,13 @@ class ContentsReader:
                     yield path, handler
         for handler in parse_handlers(self._log, "plugins", root, of_entry, f"{name}:marketplace.json:"):
             yield root, handler
+
+
+def _as_offered(prompt: Prompt) -> Prompt:
+    """Claude Code does not tell the model of a plugin's skill or command that does not say what it is for."""
+    if any(prompt.document.fields.get(key) for key in ("description", "when_to_use")):
+        return prompt
+    return prompt._replace(document=for_the_user_only(prompt.document))
 
 
 def _is_skill(path: str) -> bool:

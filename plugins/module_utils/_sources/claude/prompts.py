@@ -88,14 +88,15 @@ class PromptReader:
         return {**{file: name for file, name in names.items() if not supports_a_skill(file)}, **skills}
 
     def agents(self, paths: Iterable[str]) -> list[Agent]:
+        """Of two with one name, the later file wins."""
         files = {file: name for path in paths for file, name in self._files("subagents", "agent", path).items()}
         agents: dict[str, Agent] = {}
-        for file, name in files.items():
+        for file, name in reversed(files.items()):
             subject = self.subject("subagents", "agent", name, file)
             agent = self._agent(subject, name)
             if agent and agents.setdefault(agent.name, agent) is not agent:
                 self._log.report(subject, SHADOWED.saying(winner=agents[agent.name].origin))
-        return list(agents.values())
+        return list(reversed(agents.values()))
 
     def _agent(self, subject: Subject, file_name: str) -> Agent | None:
         document = self._document(subject)
@@ -124,6 +125,11 @@ class PromptReader:
             disallowed_tools=disallowed,
             ignored_fields=[key for key in _AGENT_FIELDS_WITH_EFFECT if fields.get(key) not in _AS_BY_DEFAULT],
         )
+
+
+def for_the_user_only(document: frontmatter.Document) -> frontmatter.Document:
+    """The file no longer says what we mean by it, so it cannot be used as it is."""
+    return document._replace(fields={**document.fields, "disable-model-invocation": True}, state="loose")
 
 
 def _agent_problem(document: frontmatter.Document, name: str, description: str) -> str | None:

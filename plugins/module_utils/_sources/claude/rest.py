@@ -10,7 +10,9 @@ from .config import Config
 from .servers import DESKTOP_FOLDERS
 
 NEVER_COPIED = Reason("never_copied", UNSUPPORTED, "Credentials and session history are never copied.")
-ENVIRONMENT = Reason("settings_env", UNSUPPORTED, "agy sets no variables. Export {names} in the shell that starts it.")
+ENVIRONMENT = Reason(
+    "settings_env", UNSUPPORTED, "agy sets no variables. Export those that your tools need in its shell: {names}."
+)
 NESTED = Reason(
     "nested_setup", UNSUPPORTED, "Only a project's top folder is migrated. Move this up to {project} to bring it along."
 )

@@ -12,7 +12,7 @@ from ..log import is_folder
 from ..model import Agent, Command, Project, Skill, SkillFolder
 from .config import Config, merged_map
 from .plugin_layout import MANIFEST, plugin_in_skills_folder
-from .prompts import PromptReader
+from .prompts import PromptReader, for_the_user_only
 
 _OFF = SWITCHED_OFF.saying(setting="skillOverrides")
 
@@ -78,9 +78,7 @@ def _switched_off(
 
 
 def _overridden(document: Document, override: Any) -> Document:
-    if override != "user-invocable-only":
-        return document
-    return document._replace(fields={**document.fields, "disable-model-invocation": True}, state="loose")
+    return for_the_user_only(document) if override == "user-invocable-only" else document
 
 
 def read_commands(config: Config, skill_folders: Iterable[SkillFolder]) -> list[Command]:
