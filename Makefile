@@ -8,7 +8,8 @@ THIRD_PARTY ?= $(shell (command -v npm && command -v chromium && unshare -rn tru
 
 BIN := $(CURDIR)/.venv/bin
 UV := .venv/bin/uv
-RUN := PATH="$(BIN):$$PATH"
+# ansible-core 2.19 sets off a warning in the cryptography library at every start.
+RUN := PATH="$(BIN):$$PATH" PYTHONWARNINGS="ignore:DSA is deprecated"
 # Development commands keep out of the developer's own ~/.ansible.
 DEV := $(RUN) ANSIBLE_HOME="$(CURDIR)/.ansible" PYTHONPATH=collections:.
 CONTROLLERS := .tools/ansible-oldest/.ready .tools/ansible-newest/.ready

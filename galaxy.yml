@@ -8,6 +8,8 @@ authors:
 description: Move developers from Claude Code and Codex to Google's Antigravity CLI, one laptop or a whole fleet
 license:
   - GPL-3.0-or-later
+# Galaxy requires an address. Set the real one before publishing.
+repository: https://example.com/devfleet/antigravity
 tags: [tools, antigravity, claude, codex, migration]
 build_ignore:
   - ".*"

@@ -1,0 +1,27 @@
+import re
+from collections import Counter
+
+import pytest
+
+from tests.support.ansible import CHECKOUT
+from tools import reference
+
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", reference.PAGES)
+def test_a_generated_page_is_current(page):
+    assert (CHECKOUT / page).read_text() == reference.PAGES[page](), "run `make docs`"
+
+
+def test_no_two_reasons_share_a_code():
+    assert [code for code, count in Counter(it.code for it in reference.reasons()).items() if count > 1] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_names_only_files_and_variables_that_exist(page):
+    text = page.read_text()
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", re.sub(r"`[^`\n]*`", "", text))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+    role = "".join(path.read_text() for path in (CHECKOUT / "roles").rglob("*.yml"))
+    assert [name for name in re.findall(r"\bagy_migrate_[a-z_]+\b", text) if name not in role] == []

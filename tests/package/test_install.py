@@ -1,0 +1,43 @@
+"""The collection as users get it: installed elsewhere, and called by its full name."""
+
+import tarfile
+
+import pytest
+
+from tests.support.ansible import CHECKOUT, run, run_playbook
+from tests.support.home import MCP
+from tests.support.sample import furnish
+
+
+def test_the_tarball_holds_only_what_users_need(tarball):
+    with tarfile.open(tarball) as archive:
+        members = archive.getmembers()
+    assert {member.name.split("/")[0] for member in members} == {
+        *("MANIFEST.json", "FILES.json", "README.md", "LICENSE", "CHANGELOG.md"),
+        *("changelogs", "docs", "meta", "playbooks", "plugins", "roles", "schemas"),
+    }
+    assert not any(member.issym() or "__pycache__" in member.name for member in members)
+
+
+@pytest.mark.third_party
+@pytest.mark.parametrize("source", ["tarball", "git"])
+@pytest.mark.parametrize("controller", ["oldest", "newest"])
+def test_the_installed_playbook_plans_applies_and_rolls_back(home, tmp_path, repository, tarball, controller, source):
+    outside = {"cwd": tmp_path, "bin_dir": CHECKOUT / f".tools/ansible-{controller}/bin"}
+    location = tarball if source == "tarball" else f"git+{repository.as_uri()}"
+    run(["ansible-galaxy", "collection", "install", location], tmp_path / "controller", **outside)
+    furnish(home)
+    before = home.snapshot()
+
+    def play(*arguments, **options):
+        # Each controller runs in both modes, once.
+        options.update(include_repos=True, one_pass=source == "git", playbook="devfleet.antigravity.migrate")
+        return run_playbook(home, *arguments, **outside, **options)
+
+    assert play("--check").changed
+    assert home.snapshot() == before
+    applied = play()
+    assert "github" in home.json(MCP)["mcpServers"]
+    assert "DEPRECATION" not in applied.output
+    play(state="absent")
+    assert home.snapshot() == before
