@@ -154,9 +154,11 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._arguments import HOME_SPEC, SOURCE_SPEC, from_home, options_from
 from ..module_utils._errors import MigrationError
 from ..module_utils._verify.doctor import examine
+from ..module_utils._workdir import leave_closed_folder
 
 
 def main() -> None:
+    leave_closed_folder()
     module = AnsibleModule(
         argument_spec={
             **HOME_SPEC,

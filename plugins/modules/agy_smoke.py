@@ -87,10 +87,12 @@ from ..module_utils._arguments import HOME_SPEC, options_from
 from ..module_utils._errors import MigrationError
 from ..module_utils._verify.headless import Agy
 from ..module_utils._verify.smoke import EXCLUDED_IGNORED, smoke
+from ..module_utils._workdir import leave_closed_folder
 
 
 def main() -> None:
     spec = {**HOME_SPEC, "model": {"type": "str"}, "timeout": {"type": "int", "default": 120}}
+    leave_closed_folder()
     module = AnsibleModule(argument_spec=spec)
     try:
         result = smoke(Agy(options_from(module.params)), module.params["model"], module.params["timeout"])

@@ -21,6 +21,7 @@ MODES = {
     "loads_nothing": "no customization loads, and every command still exits 0",
     "reads_files": "the model searches the workspace, unless a hook refuses",
     "ignores_enabled": "a hook that is switched off runs",
+    "rejects_hooks": "no hooks.json parses",
     "silent_agents": "`agents` prints nothing, as some versions do into a pipe",
     "main_agents_only": "`agents` leaves out those with mainAgent: false",
     "plain_models": "`models` prints names without ids, as old versions do",
@@ -110,8 +111,9 @@ class Session:
     def load_hooks(self):
         hooks, loaded = [], 0
         for path in self.files("hooks.json"):
+            text = "" if "rejects_hooks" in self.modes else path.read_text()
             try:
-                hooks += [(path.parent, dict(hook)) for hook in json.loads(path.read_text()).values()]
+                hooks += [(path.parent, dict(hook)) for hook in json.loads(text).values()]
                 loaded += 1
             except (ValueError, TypeError):
                 self.log(f"failed to parse hooks.json: {path}")

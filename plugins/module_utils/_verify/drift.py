@@ -92,8 +92,9 @@ def _check_ignored(visit: Visit, ledger: Ledger, survey: Survey) -> None:
             line = Key(LINE, repository.exclude_file, (), repository.exclude_line(path))
             if line in ledger.records:
                 subject = file_subject(min(ledger.records[line].claims).resource, path)
-                (check_private if os.path.isfile(path) and not os.path.islink(path) else check_untracked)(
-                    visit, subject
-                )
+                # A JSON file that we only add to is excluded for naming this home. Its own check looks for secrets.
+                is_our_file = Key(NODE, path) in ledger.records and not os.path.islink(path)
+                check = check_private if is_our_file else check_untracked
+                check(visit, subject)
                 if survey.look(line).digest is None:
                     visit.report(subject, NOT_IGNORED.saying(file=line.path))

@@ -123,3 +123,13 @@ def test_a_killed_run_shows_until_it_is_finished(home, doctor, monkeypatch):
     assert doctor().reasons == ["run_unfinished"]
     home.run()
     assert doctor().reasons == []
+
+
+def test_a_repositorys_hooks_file_holds_no_secret_and_may_be_readable(home, doctor):
+    project = home.project("shop")
+    home.write(
+        project / ".claude/settings.json", {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
+    )
+    home.run(include_repos=True)
+    (project / ".agents/hooks.json").chmod(0o644)
+    assert doctor().reasons == []

@@ -101,3 +101,10 @@ def test_a_broken_program_is_a_fault_unless_it_is_not_to_be_run(install, doctor)
     agy = install(version="segmentation fault")
     assert (doctor(run_agy=False).reasons, agy.calls) == ([], [])
     assert doctor().reasons == ["agy_broken"]
+
+
+def test_a_parse_failure_in_the_log_is_reported(own_files, install, doctor):
+    install("rejects_hooks")
+    result = doctor()
+    assert result.reasons == ["agy_hooks_not_loaded"]
+    assert "failed to parse" in result["findings"][0]["detail"]
