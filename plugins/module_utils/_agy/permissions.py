@@ -23,6 +23,14 @@ def parse(rule: object) -> tuple[str, list[str]] | None:
     return action, steps[:-1] if steps[-1] == "*" else steps
 
 
+def can_match(rule: str) -> bool:
+    """agy takes `*` as a wildcard only for a whole target or after a server's name, and `~` never."""
+    target = rule.partition("(")[2][:-1].strip()
+    if target == "*" or rule.startswith("command(regex:"):
+        return True
+    return "*" not in (target.removesuffix("/*") if rule.startswith("mcp(") else target) and target[:1] != "~"
+
+
 def overlap(rule: str, pattern: str) -> bool:
     """Whether the rule could allow anything that the pattern, a rule or a glob over rules, is about."""
     one, other = parse(rule), parse(pattern)

@@ -41,10 +41,7 @@ def company_rules(context: Context) -> Iterator[Item | Finding]:
     """A policy's deny rules, in agy's syntax or Claude Code's. One that would not block is the operator's mistake."""
     in_claudes_syntax = []
     for text in context.options.policy.deny_rules:
-        parsed = agy.parse(text)
-        if parsed and (
-            text.startswith("command(regex:") or not any("*" in step or step[:1] == "~" for step in parsed[1])
-        ):
+        if agy.parse(text) and agy.can_match(text):
             finding = Finding(
                 Subject("permissions", "deny rule", label(text), POLICY, True), MOVED, context.paths.settings
             )

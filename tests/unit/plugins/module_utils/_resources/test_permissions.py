@@ -228,8 +228,12 @@ def test_company_deny_rules_come_in_either_syntax(home, call_tool):
     home.apply(policy={"deny_rules": ["command(terraform destroy)", "Bash(sudo:*)", "Read(**/*.key)"]})
     assert applied(home, "deny") == ["command(terraform destroy)", "command(sudo)"]
     assert call_tool(HOOKS, "read_file", {"Path": "a.key"})
+
+
+@pytest.mark.parametrize("rule", ["read_file(**/*.pem)", "command(npm *)", "read_file(~/.ssh)", "read_url(*.a.test)"])
+def test_a_company_deny_rule_that_would_block_nothing_is_refused(home, rule):
     with pytest.raises(MigrationError, match="would block nothing"):
-        home.run(policy={"deny_rules": ["read_file(**/*.pem)"]})
+        home.run(policy={"deny_rules": [rule]})
 
 
 def test_policy_can_fail_a_host_that_would_lose_a_guardrail(home):
