@@ -35,9 +35,10 @@ class Sshd:
     short, since it holds sockets. Serving another account than one's own takes root.
     """
 
-    def __init__(self, folder, users=()):
+    def __init__(self, folder, users=(), **settings):
         self.folder = Path(folder)
         self.users = list(users)
+        self._settings = settings
         self._pid_file = self.folder / "sshd.pid"
 
     def __enter__(self):
@@ -73,6 +74,7 @@ class Sshd:
             "MaxStartups": 200,
             "MaxSessions": 200,
             "Subsystem": "sftp internal-sftp",
+            **self._settings,
         }
         (self.folder / "sshd_config").write_text("".join(f"{name} {value}\n" for name, value in settings.items()))
         if os.geteuid() == 0:
