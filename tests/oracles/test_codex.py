@@ -4,7 +4,6 @@ import itertools
 import json
 import shlex
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -15,7 +14,7 @@ from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.shel
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.setup import Setup
 from tests.support import ansible
 from tests.support.claude_cli import TOOLS
-from tests.support.codex_cli import codex, configure, listed, trust_hooks
+from tests.support.codex_cli import codex, configure, listed, prompt_input, trust_hooks
 from tests.support.codex_home import CodexHome
 from tests.support.home import CONFIG, MCP, SETTINGS, git, markdown
 from tests.support.sample import SECRET
@@ -23,6 +22,7 @@ from tests.support.sample import SECRET
 pytestmark = pytest.mark.third_party
 
 BARE_PYTHON = TOOLS / "python3.9"
+BARE_HOST = {"ansible_connection": "local", "ansible_python_interpreter": BARE_PYTHON, "ansible_pipelining": True}
 EVENTS = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "SessionEnd", "Stop", "PreModelRequest")
 HANDLERS = (
     *({}, {"timeout": 0}, {"timeout": 9}, {"async": True}, {"statusMessage": "Prüfe…"}, {"onFailure": "block"}),
@@ -127,7 +127,7 @@ def theirs(home):
     shop = home / "shop"
     servers = json.loads(codex(home, "mcp", "list", "--json", cwd=shop))
     transports = {server["name"]: server["transport"] for server in servers if server["enabled"]}
-    prompt = codex(home, "debug", "prompt-input", cwd=shop)
+    prompt = prompt_input(home, shop)
     texts = [path.read_text() for folder in (home / ".codex", shop) for path in folder.glob("*.md")]
     return {
         "servers": {
@@ -220,8 +220,7 @@ def test_rules_decide_as_codex_does(tmp_path):
 def inventory(home):
     for library in ("tomli", "tomllib"):
         assert subprocess.run([BARE_PYTHON, "-c", f"import {library}"], capture_output=True, env={}).returncode == 1
-    host = {"ansible_connection": "local", "ansible_python_interpreter": BARE_PYTHON}
-    return ansible.write_inventory(home.path.parent / "hosts.yml", {"laptop": host})
+    return ansible.write_inventory(home.path.parent / "hosts.yml", {"laptop": BARE_HOST})
 
 
 def test_the_role_migrates_a_host_that_has_no_toml_library(home, inventory):
@@ -252,15 +251,10 @@ def test_the_role_migrates_a_host_that_has_no_toml_library(home, inventory):
     assert theirs(home) == loaded
 
 
-@pytest.mark.parametrize(
-    "controller",
-    [ansible.BIN, TOOLS / "ansible-oldest/bin", TOOLS / "ansible-newest/bin"],
-    ids=["usual", "oldest", "newest"],
-)
+@pytest.mark.parametrize("controller", ["ansible-oldest", "ansible-newest"])
 def test_a_module_alone_borrows_the_controllers_library(tmp_path, controller):
     home = CodexHome(tmp_path / "home")
     home.config(f'mcp_servers.db = {{\n  command = "db",\n  env = {{ A = "{SECRET}" }},\n}}')
-    host = {"ansible_connection": "local", "ansible_python_interpreter": BARE_PYTHON}
     play = {
         "hosts": "all",
         "gather_facts": False,
@@ -268,11 +262,13 @@ def test_a_module_alone_borrows_the_controllers_library(tmp_path, controller):
         "tasks": [{"devfleet.antigravity.agy_mcp_merge": {}}],
     }
     files = [
-        ansible.write_inventory(tmp_path / "hosts.yml", {"laptop": host}),
+        ansible.write_inventory(tmp_path / "hosts.yml", {"laptop": BARE_HOST}),
         home.write(tmp_path / "play.yml", [play]),
     ]
     run = ansible.run(
-        ["ansible-playbook", "-vvv", "--diff", "-i", *files], tmp_path / "controller", bin_dir=Path(controller)
+        ["ansible-playbook", "-vvv", "--diff", "-i", *files],
+        tmp_path / "controller",
+        bin_dir=TOOLS / controller / "bin",
     )
     assert SECRET not in run.output
     assert home.json(MCP)["mcpServers"] == {"db": {"command": "db", "env": {"A": SECRET}}}

@@ -1,5 +1,6 @@
 """The real Codex CLI, run on a throwaway home with no network and no account."""
 
+import itertools
 import json
 import subprocess
 import threading
@@ -20,6 +21,15 @@ def codex(home, *arguments, cwd=None):
     done = subprocess.run(**launch, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def prompt_input(home, cwd):
+    """What the model would be told. Offline, the program lingers for seconds after its answer."""
+    launch = _launch(home, ["debug", "prompt-input"], cwd)
+    with subprocess.Popen(**launch, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as program:
+        answer = "".join(itertools.takewhile(lambda line: line != "]\n", program.stdout))
+        program.kill()
+    return answer
 
 
 def ask(home, method, **parameters):

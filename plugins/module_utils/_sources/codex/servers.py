@@ -25,6 +25,7 @@ _REMOTE_FIELDS = ("url", "http_headers", "env_http_headers", "bearer_token_env_v
 _TEXTS = ("command", "cwd", "url", "bearer_token_env_var")
 _LISTS = ("args", "enabled_tools", "disabled_tools")
 _TABLES = ("env", "http_headers", "env_http_headers")
+_TIMEOUTS = ("startup_timeout_sec", "startup_timeout_ms", "tool_timeout_sec")
 _FIELDS_WITH_EFFECT = ("required", "default_tools_approval_mode", "tools", "scopes", "oauth_resource")
 # agy has one limit for both, and waits this long to connect when none is set.
 _AGY_CONNECT_SECONDS = 300
@@ -42,6 +43,8 @@ def _problem(raw: Any) -> str | None:
                 return f"{key} is not {wanted}"
     if not isinstance(raw.get("enabled", True), bool):
         return "enabled is not true or false"
+    if wrong := [key for key in _TIMEOUTS if not isinstance(raw.get(key, 0), (int, float))]:
+        return f"{wrong[0]} is not a number"
     if not (raw.get("command") or raw.get("url") or "").strip():
         return "it has neither a command nor a url"
     misplaced = [

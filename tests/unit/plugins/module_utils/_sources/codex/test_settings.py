@@ -1,12 +1,17 @@
 """config.toml: where it is, how it is read, and its servers and trust."""
 
+import json
 import sys
+from functools import reduce
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
 from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError, MissingLibraryError
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.codex import toml
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._toml import packed_toml_library
 from tests.support.home import MCP, SETTINGS, STATE
 from tests.support.sample import SECRET
 
@@ -64,6 +69,54 @@ def test_without_any_library_the_error_names_one(home, monkeypatch):
     with pytest.raises(MissingLibraryError, match="tomli"):
         home.run()
     assert home.roll_back()["msg"] == "nothing to roll back"
+
+
+def test_a_controller_without_tomli_lends_tomllib_and_says_what_that_cannot_read(home, monkeypatch):
+    monkeypatch.setitem(sys.modules, "tomli", None)
+    library = packed_toml_library()
+    monkeypatch.setitem(sys.modules, "tomllib", None)
+    home.config('mcp_servers.a.command = "a"')
+    assert home.run(check=True, toml_library=library).reason("a") == "migrated"
+    home.config("b = {\n}")
+    with pytest.raises(MigrationError, match=r"line 3 .* install tomli"):
+        home.run(toml_library=library)
+
+
+PLACES = (
+    *("mcp_servers", "mcp_servers.a", "projects", "projects./a", "plugins", "plugins.kit@shop", "features", "agents"),
+    *("skills", "skills.config", "hooks", "hooks.state", "hooks.Stop", "rules", "rules.prefix_rules", "agents.a"),
+    *("plugins.kit@shop.mcp_servers.db", "project_doc_fallback_filenames", "developer_instructions"),
+)
+KEYS = (
+    *("command", "url", "args", "env", "env_vars", "cwd", "oauth", "enabled", "enabled_tools", "tool_timeout_sec"),
+    *("path", "name", "hooks", "type", "timeout", "matcher", "pattern", "decision", "token", "config_file", "identity"),
+)
+VALUES = st.recursive(
+    st.sampled_from(["", "command", "allow", "..", "\0", 0, -1.5, True]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=3),
+    max_leaves=6,
+)
+
+
+def as_toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(key)} = {as_toml(it)}" for key, it in value.items()) + "}"
+    return f"[{', '.join(map(as_toml, value))}]" if isinstance(value, list) else json.dumps(value)
+
+
+def test_any_value_in_any_place_stops_no_other_item(home):
+    home.codex_plugin("kit", {".mcp.json": {"db": {"command": "db"}}}, table=None)
+    home.write(".codex/prompts/fix.md", "Fix it.")
+
+    @given(st.sampled_from(PLACES), VALUES)
+    def check(place, value):
+        top, *below = place.split(".")
+        text = f"{top} = {as_toml(reduce(lambda inner, key: {key: inner}, reversed(below), value))}"
+        for path in (".codex/config.toml", home.managed / "codex/requirements.toml"):
+            home.write(path, text)
+        assert home.run(check=True).reason("fix") == "migrated"
+
+    check()
 
 
 def test_a_local_server_keeps_its_text_and_limits(home):
@@ -125,6 +178,7 @@ def test_remote_servers_take_variables_only_where_codex_does(home):
         ('command = "x"\nargs = [1]', "malformed"),
         ('command = "x"\nurl = "https://example.invalid"', "malformed"),
         ('url = "https://example.invalid"\nbearer_token = "t"', "malformed"),
+        ('command = "x"\ntool_timeout_sec = "90"', "malformed"),
         ('args = ["x"]', "malformed"),
         ('url = "https://example.invalid"\nhttp_headers_helper = "h"', "headers_helper"),
         ('url = "https://example.invalid/${A}"\nbearer_token_env_var = "T"', "variables_ambiguous"),
