@@ -89,7 +89,8 @@ def read_hooks(config: Config) -> list[Hooks]:
             if switch:
                 config.log.report(subject, SWITCHED_OFF.saying(setting=switch))
             elif winner := seen.get((None, identity)) or seen.get((settings.project, identity)):
-                config.log.report(subject, SHADOWED.saying(winner=f"the same handler in {winner}"))
+                detail = f"The same handler is in {winner}, and it runs once. Nothing to do."
+                config.log.report(subject, SHADOWED._replace(detail=detail))
             else:
                 seen[settings.project, identity] = settings.path
                 handlers.append(handler)
