@@ -86,7 +86,7 @@ class Story:
         listings = {root: git(self.home / root, "ls-files", "-oz", "--exclude-standard") for root in self._repositories}
         return {root + name for root, listing in listings.items() for name in listing.split("\0")[:-1]}
 
-    def check(self, files):
+    def check(self, files, each_staged_file=True):
         """Holds what a stopped run left to the promises. Many points leave the same, and one check does for those."""
         if self._is_new(files):
             self._check_whole(files)
@@ -94,7 +94,7 @@ class Story:
         # No run reads a staged file, so a folder of them is one case however far its last file got.
         by_staged_names = {name: None if is_staged(name) else it for name, it in files.items()}
         by_staging_folders = {name: it for name, it in files.items() if not is_staged(os.path.dirname(name))}
-        if self._is_new(by_staged_names, "one pass"):
+        if each_staged_file and self._is_new(by_staged_names, "one pass"):
             self._check_recovery(files, self.home.run)
         if self._is_new(by_staging_folders, "role"):
             self._check_recovery(files, lambda **options: run_as_the_role(self.home, **options))
@@ -227,4 +227,5 @@ def test_a_disk_that_refuses_everything_from_some_point_on(story):
     for point in story.points():
         says_unchanged, files = fail(story, point, errno.EACCES, CALLS)
         assert files == story.start or not says_unchanged
-        story.check(files)
+        # The kills have covered recovery from each filling of the staging folders.
+        story.check(files, each_staged_file=False)
