@@ -49,11 +49,10 @@ class ActionModule(ActionBase):
 
     def _prepare(self, variables: dict[str, Any]) -> dict[str, Any]:
         settings = read_settings(variables, self._templar.template)
-        block: Any = self._task._parent
-        tags = block.tags, variables["ansible_run_tags"], variables["ansible_skip_tags"]
+        tags = self._task.tags, variables["ansible_run_tags"], variables["ansible_skip_tags"]
         resources = [name for name in select_resources(settings["only"], settings["skip"]) if is_selected(name, *tags)]
         if not resources:
-            return {"skipped": True, "msg": "No resource is selected."}
+            return {"resources": [], "msg": "No resource is selected."}
         is_verifying = self._task.args.get("purpose") == "verify"
         action = "verify" if is_verifying else "roll_back" if settings["state"] == "absent" else "migrate"
         # Step by step, a rollback that failed would have removed the guardrails and left what they guard.

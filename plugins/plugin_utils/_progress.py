@@ -67,7 +67,8 @@ class UserProgress:
 class HostProgress:
     def __init__(self, variables: Mapping[str, Any]) -> None:
         setup = variables.get(f"{_REGISTER}setup", {})
-        self.setup: Result = {} if setup.get("skipped") else setup
+        # Empty if the host took no part.
+        self.setup: Result = setup if setup.get("resources") or trouble_in(setup) else {}
         self.users = {name: UserProgress(account, {}) for name, account in self.setup.get("accounts", {}).items()}
         for step in (PLAN, *RESOURCES, UNDO, DOCTOR, SMOKE):
             self._add(step, variables.get(f"{_REGISTER}{step}", {}))

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import yaml
 
 from ..module_utils._errors import UnreadableError
-from ._text import printable
+from ..module_utils._formats.values import printable
 
 
 class Approval(NamedTuple):
@@ -76,4 +76,5 @@ def _lines(approval: Approval, new: Mapping[str, Mapping[str, str]]) -> Iterator
 
 def _quoted(rule: str) -> str:
     """In ASCII, so that a look-alike letter shows."""
-    return yaml.safe_dump(rule, default_style='"', width=float("inf")).strip()
+    # As a node, because safe_dump refuses Ansible's subclasses of str.
+    return str(yaml.serialize(yaml.ScalarNode("tag:yaml.org,2002:str", rule, style='"'), width=float("inf"))).strip()

@@ -10,9 +10,8 @@ ROLE_TAG = "agy_migrate"
 
 
 def is_selected(resource: str, inherited: Iterable[str], only: Iterable[str], skip: Iterable[str]) -> bool:
-    """`inherited` are the tags that the caller put on the role or the play."""
+    """`inherited` has the tags that the caller put on the role or the play. `always` in it is the role's own."""
     names = [resource, *(alias for alias, members in ALIASES.items() if resource in members)]
-    tags = {ROLE_TAG, *(f"{ROLE_TAG}_{name}" for name in names), *inherited}
+    tags = {ROLE_TAG, *(f"{ROLE_TAG}_{name}" for name in names), *inherited} - {"always"}
     asked_for_by = tags if "never" in tags else {*tags, "all", "tagged"}
-    skipped_by = {*tags, "tagged"} if "always" in tags else {*tags, "tagged", "all"}
-    return ("always" in tags or not asked_for_by.isdisjoint(only)) and skipped_by.isdisjoint(skip)
+    return not asked_for_by.isdisjoint(only) and {*tags, "all", "tagged"}.isdisjoint(skip)

@@ -3,6 +3,7 @@
 import json
 from copy import deepcopy
 
+from ansible_collections.devfleet.antigravity.plugins.module_utils._options import RESOURCES
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._progress import HostProgress
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report import build_report
 from tests.support.home import MCP, Home
@@ -15,7 +16,14 @@ def registered(plans, wave="first", action="migrate", stepwise=False, **steps):
     """A host's variables after the role. `plans`, and each later step, has a result for each user."""
     account = {"error": None, "review_dir": None, "discovered": False}
     accounts = {name: {**account, "user": name} for name in plans}
-    setup = {"run": "1", "wave": wave, "action": action, "stepwise": stepwise, "accounts": accounts}
+    setup = {
+        "run": "1",
+        "resources": RESOURCES,
+        "wave": wave,
+        "action": action,
+        "stepwise": stepwise,
+        "accounts": accounts,
+    }
     variables = {"__agy_migrate_setup": setup}
     for step, by_user in {"plan": plans, **steps}.items():
         results = [{**it, "__agy_migrate_due": {"name": name, "run": "1"}} for name, it in by_user.items()]

@@ -87,7 +87,7 @@ def test_only_a_policy_needs_jsonschema(monkeypatch):
         (["mine"], ["mine"], [], RESOURCES),
         (["never", "mine"], ["all"], [], ()),
         (["never", "mine"], ["mine"], [], RESOURCES),
-        (["always"], ["unrelated"], ["agy_migrate_permissions"], RESOURCES[1:]),
+        (["always"], ["always"], [], ()),
     ],
 )
 def test_tags(inherited, only, skip, expected):
