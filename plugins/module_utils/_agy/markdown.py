@@ -16,6 +16,8 @@ MAX_SKILL_BODY_BYTES = 24_000
 MAX_RULE_BYTES = 12_000
 # agy has 20,000 tokens for all always-on rules: the user's, a repository's and other plugins'.
 ALWAYS_ON_BYTES_PER_SCOPE = 30_000
+# Google's runtime sends a glob rule again with every matching file that the model reads.
+BY_GLOB_BYTES_PER_PROJECT = 12_000
 
 
 def generated(fields: Mapping[str, Any], body: str) -> bytes:

@@ -64,7 +64,7 @@ def guardrails(context: Context, rules: Rules) -> Iterator[Item | Finding]:
     settings = context.paths.settings
     claim = Claim("permissions", rules.origin, rules.project.path if rules.project else "")
     guarded: dict[str, list[str]] = {}
-    by_guard = []
+    by_guard, denied_natively = [], []
     for kind, listed in (("deny", rules.deny), ("ask", rules.ask)):
         for position, text in enumerate(listed):
             subject = rule_subject(rules, kind, position, text)
@@ -79,10 +79,13 @@ def guardrails(context: Context, rules: Rules) -> Iterator[Item | Finding]:
                 )
                 members = [member(settings, ("permissions", kind), each) for each in form.rules]
                 yield Item(claim, [Finding(subject, reason, settings)], members)
+                denied_natively += [text] if kind == "deny" else []
             else:
                 guarded.setdefault(kind, []).append(text)
                 by_guard.append(Finding(subject, BY_GUARD, context.paths.guard_config))
     if guarded:
+        # It runs anyway, and sees what agy's own rules may miss: `cat` on a denied file, `X=1 sudo`.
+        guarded["deny"] = [*guarded.get("deny", ()), *denied_natively]
         yield _guard(context, claim, by_guard, around, guarded)
 
 

@@ -6,7 +6,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from .._agy.markdown import ALWAYS_ON_BYTES_PER_SCOPE
+from .._agy.markdown import ALWAYS_ON_BYTES_PER_SCOPE, BY_GLOB_BYTES_PER_PROJECT
 from .._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
 from .._files import encode_json
 from .._findings import ADAPTED, HELD, MIGRATED, MOVED, Finding, Reason, Subject, with_differences
@@ -104,7 +104,7 @@ class _Memory:
             yield from (Finding(_subject(note), place.refusal) for memory in memories for note in memory.notes)
         else:
             scope = Scope(
-                f"{self._plugin}/rules", _label(project.path), on_paths(project.path, ()), ALWAYS_ON_BYTES_PER_SCOPE
+                f"{self._plugin}/rules", _label(project.path), on_paths(project.path, ()), BY_GLOB_BYTES_PER_PROJECT
             )
             yield from self._notes(scope, memories, Claim("memory", "", project.path), [BY_GLOB])
 

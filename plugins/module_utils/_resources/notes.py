@@ -6,14 +6,12 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .._agy.markdown import shortened
+from .._agy.markdown import ALWAYS_ON_BYTES_PER_SCOPE, BY_GLOB_BYTES_PER_PROJECT, shortened
 from .._agy.names import distinct_slugs, fingerprint
 from .._files import encode_text
 from .._reconcile.artifacts import File
 from .._sources.model import Memory, Note
 from .rule_text import ALWAYS_ON, Trigger, rule_files, with_links_to
-
-MAX_INDEX_BYTES = 10_000
 
 
 class Scope(NamedTuple):
@@ -24,6 +22,10 @@ class Scope(NamedTuple):
     room: int
     # The repository, if the folder is in one.
     root: str = ""
+
+    @property
+    def index_room(self) -> int:
+        return (ALWAYS_ON_BYTES_PER_SCOPE if self.trigger == ALWAYS_ON else BY_GLOB_BYTES_PER_PROJECT) // 3
 
 
 class Laid(NamedTuple):
@@ -53,7 +55,7 @@ def lay_out(scope: Scope, memories: Sequence[Memory]) -> Iterator[Laid]:
     if sum(rule.size for rule in rules) > room:
         # An index of fewer notes can be the longer one, as it has room for their descriptions.
         room -= (
-            min(MAX_INDEX_BYTES, len(encode_text(_listing(rules, 100))))
+            min(scope.index_room, len(encode_text(_listing(rules, 100))))
             + len(scope.trigger.globs)
             + len(scope.folder)
             + 500
@@ -108,7 +110,7 @@ def _listing(rules: Sequence[_Rule], description_length: int) -> str:
 def _index(scope: Scope, rules: Sequence[_Rule]) -> list[File]:
     listings = (_listing(rules, length) for length in (100, 40, 0))
     too_many = f"There are {len(rules)} of them, named `{scope.prefix}-*.md`. List or search the folder to find one.\n"
-    listing = next((text for text in listings if len(encode_text(text)) <= MAX_INDEX_BYTES), too_many)
+    listing = next((text for text in listings if len(encode_text(text)) <= scope.index_room), too_many)
     folder = os.path.relpath(scope.folder, scope.root) if scope.root else scope.folder
     text = f"More notes from earlier work are in `{folder}`. Read those that bear on the task.\n\n{listing}"
     return rule_files(

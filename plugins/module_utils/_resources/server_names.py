@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 
 from .._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
-from .._reconcile.artifacts import ENTRY
+from .._errors import UnreadableError
+from .._files import is_within_any, read_object
+from .._formats.values import as_map
+from .._reconcile.artifacts import ENTRY, NODE
 from .._runtime.names import sanitised
 from .._sources.model import Project, Server
 from .context import Context
@@ -66,11 +71,26 @@ def promoted_names(context: Context) -> dict[tuple[Project, str], str]:
     }
 
 
+def _of_plugins_left_alone(context: Context) -> Iterator[tuple[str, str]]:
+    """A plugin that this run cannot read, or does not cover, keeps its servers. The rules on them must still fit."""
+    read = {folder: plugin_id for (_, plugin_id), folder in context.once(plugin_folders).items()}
+    called = {plugin.id: plugin.name for plugin in context.setup.plugins}
+    for key, record in context.ledger.records.items():
+        if key.kind == NODE and key.path.endswith("/mcp_config.json") and key.path.split("/")[-3] == "plugins":
+            claim, folder = min(record.claims), key.path.split("/")[-2]
+            is_out_of_scope = claim.project and not context.options.covers(claim.project)
+            if is_out_of_scope or is_within_any(claim.origin, context.setup.log.unavailable):
+                with suppress(UnreadableError):
+                    for name in as_map(as_map(read_object(key.path)).get("mcpServers")):
+                        yield f"{folder}_{name}", f"plugin:{called.get(read.get(folder, ''), folder)}:{name}"
+
+
 def _global_names(context: Context) -> dict[str, str]:
     setup = context.setup
     names = {server.name: server.name for server in setup.servers if server.project is None}
     names.update({name: name.removesuffix(_suffix(project)) for name, project in context.once(_promoted_earlier)})
     names.update({name: original for (_, original), name in context.once(promoted_names).items()})
+    names.update(_of_plugins_left_alone(context))
     for plugin in setup.plugins:
         folder = context.once(plugin_folders)[plugin.project, plugin.id]
         prefix = "" if plugin.hooks.is_from_codex else f"plugin:{plugin.name}:"

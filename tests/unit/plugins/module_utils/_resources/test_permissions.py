@@ -224,6 +224,22 @@ def test_a_deny_rule_follows_a_server_to_its_new_name(home, call_tool):
     assert not home.apply()["changed"]
 
 
+@pytest.mark.parametrize("damaged", [".mcp.json", "../../../../installed_plugins.json"])
+def test_a_deny_rule_still_fits_a_plugin_that_cannot_be_read(home, call_tool, damaged):
+    root = home.plugin("kit@mk", {".mcp.json": {"web": {"command": "c"}}})
+    home.settings(permissions={"deny": ["mcp__plugin_kit_web__del*"]})
+    home.apply()
+    home.write(root / damaged, "{")
+    home.apply()
+    assert call_tool(HOOKS, "call_mcp_tool", {"ServerName": "kit_web", "ToolName": "delete"})
+
+
+def test_a_guard_that_is_needed_anyway_also_backs_up_agys_own_rules(home, call_tool):
+    home.settings(permissions={"deny": ["Read(~/.ssh/**)", "Read(**/*.pem)"]})
+    home.apply()
+    assert call_tool(HOOKS, "run_command", {"CommandLine": "cat ~/.ssh/id_rsa"})
+
+
 def test_company_deny_rules_come_in_either_syntax(home, call_tool):
     home.apply(policy={"deny_rules": ["command(terraform destroy)", "Bash(sudo:*)", "Read(**/*.key)"]})
     assert applied(home, "deny") == ["command(terraform destroy)", "command(sudo)"]
