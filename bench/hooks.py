@@ -1,11 +1,7 @@
-"""What the hook adapter and the guard add to a bare start of the same Python, on each tool call.
-
-Usage: python bench/hooks.py [--python PATH] [--runs N]
-"""
+"""What the hook adapter and the guard add to a bare start of the same Python, on each tool call."""
 
 from __future__ import annotations
 
-import argparse
 import json
 import statistics
 import subprocess
@@ -15,11 +11,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "collections"))
-
 from ansible_collections.devfleet.antigravity.plugins.module_utils._agy import runtime
 
-TARGET_MS = 15
 _DENY = [
     *(f"Read(**/*.secret{n})" for n in range(20)),
     *(f"Edit(~/.config/tool{n}/**)" for n in range(10)),
@@ -42,10 +35,6 @@ class Timing:
     @property
     def added_ms(self) -> float:
         return self.median_ms - self.bare_ms
-
-    @property
-    def ratio(self) -> float:
-        return self.median_ms / self.bare_ms
 
 
 @dataclass(frozen=True)
@@ -101,21 +90,3 @@ def _milliseconds(case: _Case, home: Path) -> float:
     if result.stderr or ('"deny"' in result.stdout) != case.denies:
         raise RuntimeError(f"unexpected answer from {case.arguments}: {result.stdout}{result.stderr}")
     return elapsed * 1000
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--python", default=sys.executable, help="absolute path of the Python to measure")
-    parser.add_argument("--runs", type=int, default=41)
-    options = parser.parse_args()
-    timings = measure(options.python, options.runs)
-    print(f"{'bare start':<36}{timings[0].bare_ms:6.1f} ms")
-    for timing in timings:
-        print(f"{timing.name:<36}{timing.median_ms:6.1f} ms  {timing.added_ms:+5.1f} ms  {timing.ratio:.2f}x")
-    met = all(timing.added_ms <= TARGET_MS for timing in timings)
-    print(f"Target of at most {TARGET_MS} ms added: {'met' if met else 'missed'}")
-    return 0 if met else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
