@@ -14,11 +14,11 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._errors import MigrationError
+from ..module_utils._formats.values import printable
 from ..plugin_utils import _console
 from ..plugin_utils._progress import HostProgress, message_of, progress_of
 from ..plugin_utils._publish import publish
 from ..plugin_utils._report import build_report
-from ..plugin_utils._text import printable
 from ..plugin_utils._waves import ROLLOUT
 
 

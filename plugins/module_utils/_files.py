@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import stat
 from collections.abc import Container
 from typing import Any
@@ -102,6 +103,12 @@ def list_folder(path: str) -> list[os.DirEntry[str]]:
 def encode_text(text: str) -> bytes:
     """File names that are not UTF-8 reach our text as lone surrogates, which must not stop a run."""
     return text.encode("utf-8", "backslashreplace")
+
+
+def encodable(result: dict[str, Any]) -> dict[str, Any]:
+    """Ansible refuses a result that holds a lone surrogate, so each is spelled out."""
+    text, count = re.subn("[\ud800-\udfff]", lambda it: rf"\\u{ord(it[0]):x}", json.dumps(result, ensure_ascii=False))
+    return dict(json.loads(text)) if count else result
 
 
 def encode_json(value: Any) -> bytes:

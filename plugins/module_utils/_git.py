@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from ._errors import UnreadableError
-from ._files import MAX_TEXT_BYTES, MIB, ancestry, read_bytes
+from ._files import MAX_TEXT_BYTES, MIB, ancestry, is_within, read_bytes
 
 _TIMEOUT_SECONDS = 60
 _MAX_INDEX_BYTES = 16 * MIB
@@ -63,8 +63,11 @@ class Repository:
 
     @cached_property
     def exclude_file(self) -> str:
-        if self._common_dir != f"{self.root}/.git" and not os.path.isfile(f"{self._common_dir}/HEAD"):
+        real = os.path.realpath(self._common_dir)
+        if real != f"{self.root}/.git" and not os.path.isfile(f"{real}/HEAD"):
             raise GitUnavailableError("its .git file does not lead to a repository")
+        if not is_within(os.path.realpath(f"{real}/info/exclude"), real):
+            raise GitUnavailableError("a link leads .git/info/exclude out of the repository")
         return f"{self._common_dir}/info/exclude"
 
     def relative(self, path: str) -> str:

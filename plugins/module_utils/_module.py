@@ -9,6 +9,7 @@ from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 
 from ._arguments import MIGRATION_SPEC, options_from
 from ._errors import MigrationError, MissingLibraryError
+from ._formats.values import printable
 from ._migration import LostGuardrailError, migrate
 from ._options import select_resources
 from ._resources.context import Resource
@@ -30,10 +31,10 @@ def run_module(resources: Mapping[str, Resource]) -> None:
         run = migrate(options_from(params), selected, dry_run=module.check_mode)
         result = describe(run, diff=module._diff)
     except LostGuardrailError as error:
-        unchanged = {"changed": False, "changes": [], "change_count": 0, "msg": str(error)}
+        unchanged = {"changed": False, "changes": [], "change_count": 0, "msg": printable(str(error))}
         module.fail_json(**{**describe(error.run, diff=False), **unchanged})
     except MissingLibraryError as error:
         module.fail_json(msg=missing_required_lib(error.library, reason=error.purpose))
     except MigrationError as error:
-        module.fail_json(msg=str(error))
+        module.fail_json(msg=printable(str(error)))
     module.exit_json(**result)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ._files import encodable
 from ._findings import ADAPTED, MIGRATED, OTHER
 from ._migration import Run
 from ._options import RESOURCES
@@ -31,7 +32,7 @@ def as_result(run: Run, *, diff: bool, brief: bool, with_proposal: bool) -> dict
         result["diff"] = [change.as_diff() for change in plan.changes if change.type != "folder"]
     if with_proposal and "proposal" in context.returned:
         result["proposal"] = context.returned["proposal"]
-    return result
+    return encodable(result)
 
 
 def _message(run: Run, sources: list[str]) -> str:

@@ -11,11 +11,12 @@ MASK = "********"
 _PUBLIC_KEYS = frozenset({"path", "exclude", "matcher", "type", "cwd", "origin", "project", "home", "anchor"})
 _SECRET_MAPS = frozenset({"env", "headers", "oauth"})
 _PROGRAM = re.compile(r"[\w./@+-]+")
-_URL_HOST = re.compile(r"(https?://)(?:[^/?#]*@)?([\w.:-]+)(?=[/?#]|$)")
+# An @ after the host may end a password that has a slash in it.
+_URL_HOST = re.compile(r"(https?://)(?:[^/?#]*@)?([\w.:-]+)(?:[/?#][^@]*)?")
 
 _CREDENTIAL_WORD = re.compile(r"pass|pwd|secret|token|key|auth|bearer|credential|cookie|login", re.IGNORECASE)
 _CREDENTIAL_FORM = re.compile(r"^(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|hf|npm|hv[sb])[-_.]\w|^AKIA|^eyJ")
-_URL_WITH_DATA = re.compile(r"://[^/]*@|://.*[?#]|^[^/:]+:[^/@]+@")
+_USER_AND_PASSWORD = re.compile(r"[^/:]+:[^/@]+@")
 _LONG_RUN = re.compile(r"[A-Za-z0-9+]{12,}")
 # Programs that take a password through a short flag.
 _PASSWORD_FLAGS = {
@@ -27,10 +28,14 @@ _PASSWORD_FLAGS = {
 }
 
 _CREDENTIAL_FILES = re.compile(
-    r"(?:^|/)(?:\.ssh|\.aws|\.gnupg|\.kube|\.docker)/"
-    r"|(?:^|/)(?:\.env(?:\.(?!example|sample|template)[^/]*)?|\.?credentials(?:\.json)?|\.claude\.json|auth\.json"
+    r"(?:^|/)(?:\.ssh|\.aws|\.azure|\.gnupg|\.kube|\.docker|\.password-store|\.config/(?:gh|gcloud|op)"
+    r"|Library/Keychains|\.local/share/keyrings)(?:/|$)"
+    r"|(?:^|/)(?:\.env(?:\.(?!example|sample|template)[^/]*)?|\.?credentials(?:\.json|\.toml)?|\.claude\.json[^/]*"
+    r"|auth\.json|oauth_creds\.json|claude_desktop_config\.json|\.envrc|\.vault-token|\.\w+_history"
     r"|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.git-credentials|id_(?:rsa|dsa|ecdsa|ed25519))$"
-    r"|\.(?:pem|key|p12|pfx)$"
+    r"|\.(?:pem|key|p12|pfx)$",
+    # On a Mac, ~/.SSH is ~/.ssh.
+    re.IGNORECASE,
 )
 
 
@@ -46,7 +51,7 @@ def mask(value: Any, key: str = "", before: Any = None) -> Any:
         return [mask(child, key, older.get(index)) for index, child in enumerate(value)]
     if not isinstance(value, str) or key in _PUBLIC_KEYS or (key == "command" and _PROGRAM.fullmatch(value)):
         return value
-    url = _URL_HOST.match(value) if key == "serverUrl" else None
+    url = _URL_HOST.fullmatch(value) if key == "serverUrl" else None
     shown = f"{url[1]}{url[2]}/{MASK}" if url and not _looks_random(url[2]) else MASK
     return shown if before in (None, value) else f"{shown} (changed)"
 
@@ -61,7 +66,7 @@ def may_hold_secret(words: Sequence[str]) -> bool:
             return True
         if (has_value and not word.startswith("-")) or (flags and word.startswith(flags)):
             return True
-        if _CREDENTIAL_FORM.search(word) or _URL_WITH_DATA.search(word) or _looks_random(word):
+        if _CREDENTIAL_FORM.search(word) or _is_url_with_data(word) or _looks_random(word):
             return True
     return False
 
@@ -69,6 +74,11 @@ def may_hold_secret(words: Sequence[str]) -> bool:
 def _announces_value(word: str, following: str) -> bool:
     """`--token x` and `login x` do; `auth status` and `keys list` are subcommands."""
     return word.startswith("-") or following not in ("status", "list", "show", "login", "logout", "whoami", "--help")
+
+
+def _is_url_with_data(word: str) -> bool:
+    address = word.partition("://")[2]
+    return bool(re.search("[?#]|(?<!/)@", address) or _USER_AND_PASSWORD.match(word))
 
 
 def _looks_random(word: str) -> bool:

@@ -153,6 +153,8 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._arguments import HOME_SPEC, SOURCE_SPEC, from_home, options_from
 from ..module_utils._errors import MigrationError
+from ..module_utils._files import encodable
+from ..module_utils._formats.values import printable
 from ..module_utils._verify.doctor import examine
 from ..module_utils._workdir import leave_closed_folder
 
@@ -175,8 +177,8 @@ def main() -> None:
         extra_path = [from_home(options.home, folder) for folder in params["extra_path"]]
         result = examine(options, run_agy=params["run_agy"], timeout=params["timeout"], extra_path=extra_path)
     except MigrationError as error:
-        module.fail_json(msg=str(error))
-    module.exit_json(**result)
+        module.fail_json(msg=printable(str(error)))
+    module.exit_json(**encodable(result))
 
 
 if __name__ == "__main__":

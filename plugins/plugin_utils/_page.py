@@ -10,10 +10,11 @@ from pathlib import Path
 import jinja2
 
 from ..module_utils._findings import OUTCOMES
+from ..module_utils._formats.values import printable
 from ._attention import all_findings, urgency
 from ._progress import FAILED, UNREACHABLE
 from ._report import NOT_RUN, STATUSES, UNHEALTHY, Json, status_label, title
-from ._text import counted, printable, some
+from ._text import counted, some
 
 _PARTS = Path(__file__).parent / "page"
 _FINDING_FIELDS = ("resource", "kind", "name", "outcome", "reason", "detail", "option", "source")

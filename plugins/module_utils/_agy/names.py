@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 MAX_NAME_LENGTH = 64
@@ -26,10 +27,13 @@ def slug(name: str, fallback: str = "item") -> str:
 def distinct_slugs(names: Sequence[str], fallback: str, taken: Iterable[str] = ()) -> list[str]:
     """One slug for each name, no two alike. A name that is already a slug keeps it; the rest go by order."""
     used = set(taken)
+    tries: Counter[str] = Counter()
     slugs = [slug(name, fallback) for name in names]
     for index in sorted(range(len(names)), key=lambda index: slugs[index] != names[index]):
         base = slugs[index][: MAX_NAME_LENGTH - 7].rstrip("-")
+        seed = names[index] + slugs[index]
         while slugs[index] in used:
-            slugs[index] = f"{base}-{fingerprint(names[index] + slugs[index])}"
+            slugs[index] = f"{base}-{fingerprint(seed + str(tries[seed] or ''))}"
+            tries[seed] += 1
         used.add(slugs[index])
     return slugs

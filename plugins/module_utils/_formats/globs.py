@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 MAX_EXPANSIONS = 1000
+MAX_GLOB_CHARACTERS = 1000
 _INNERMOST_BRACES = re.compile(r"\{([^{}]*)\}")
 
 
@@ -20,9 +21,10 @@ def split_list(text: str, separators: str = ",", brackets: str = "{}") -> list[s
 
 
 def expand_braces(pattern: str) -> list[str]:
-    """`*.{a,b}` is `*.a` and `*.b`. Past the limit, each remaining group becomes `*`."""
+    """`*.{a,b}` is `*.a` and `*.b`. Past a limit, each remaining group becomes `*`."""
     patterns = [pattern]
-    while _INNERMOST_BRACES.search("\n".join(patterns)) and len(patterns) < MAX_EXPANSIONS:
+    room = MAX_EXPANSIONS if len(pattern) <= MAX_GLOB_CHARACTERS else 0
+    while len(patterns) < room and _INNERMOST_BRACES.search("\n".join(patterns)):
         expanded = list(dict.fromkeys(choice for each in patterns for choice in _expand_once(each)))
         if expanded == patterns:
             break

@@ -25,6 +25,11 @@ def as_text(value: Any) -> str:
     return str(value) if isinstance(value, (str, int, float)) else ""
 
 
+def printable(text: str) -> str:
+    """One line, with control and direction characters spelt out, so that a name cannot drive a terminal."""
+    return text if text.isprintable() else "".join(it if it.isprintable() else ascii(it)[1:-1] for it in text)
+
+
 def as_flag(value: Any) -> bool | None:
     spelling = as_text(value).strip().lower()
     return (

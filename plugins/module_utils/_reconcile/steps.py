@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Union
 
 from .._findings import Finding
+from .._formats.values import printable
 from .._secrets import MASK, mask, may_hold_secret
 from .artifacts import ENTRY, LINE, Copy, File, Key, Link, Node
 from .documents import MISSING, Document
@@ -64,7 +65,10 @@ class Change(NamedTuple):
         else:
             before = "" if self.action == "create" else f"{self.type} from an earlier run\n"
             after = _describe(self.about)
-        return {"before_header": self.path, "after_header": self.path, "before": before, "after": after}
+        # Ansible prints a diff as it is.
+        before, after = ("\n".join(map(printable, text.split("\n"))) for text in (before, after))
+        header = printable(self.path)
+        return {"before_header": header, "after_header": header, "before": before, "after": after}
 
 
 @dataclass

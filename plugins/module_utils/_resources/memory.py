@@ -26,7 +26,22 @@ ON_DEMAND = Reason("on_demand", ADAPTED, "agy's budget for rules is spent, so it
 
 
 def wishes(context: Context) -> Wishes:
-    return _Memory(context).wishes()
+    found = list(_Memory(context).wishes())
+    _keep_unreached(context, found)
+    return found
+
+
+def _keep_unreached(context: Context, found: Sequence[Item | Finding]) -> None:
+    """A file that is still there stays migrated while the one that led to it cannot be read."""
+    log = context.setup.log
+    findings = [*log.findings, *(it for wish in found for it in (wish.findings if isinstance(wish, Item) else [wish]))]
+    earlier = {
+        claim.origin
+        for record in context.ledger.records.values()
+        for claim in record.claims
+        if claim.resource == "memory" and (claim.project in log.half_read or claim.project in log.unavailable)
+    }
+    log.unavailable.update(filter(os.path.isfile, earlier - {finding.subject.source for finding in findings}))
 
 
 def _subject(note: Note) -> Subject:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 import stat
 
+from .._agy.paths import WORKSPACE_FOLDER
 from .._errors import UnreadableError
 from .._files import MIB, describe, is_within, list_folder
 from .._findings import ADAPTED, Reason
 from .._reconcile.artifacts import Copy, Link, Node
 from .._secrets import is_credential_file
-from .._sources.log import MAX_FOLDER_DEPTH
+from .._sources.log import MAX_FOLDER_DEPTH, too_many
 from .._sources.model import Plugin
 
-MAX_FILES = 20_000
 MAX_BYTES = 1024 * MIB
 
 LINKED = Reason(
@@ -33,8 +33,9 @@ class PluginFiles:
     def __init__(self, plugin: Plugin, target: str) -> None:
         self._plugin = plugin
         self._target = target
+        self._output = f"{plugin.project.path}/{WORKSPACE_FOLDER}" if plugin.project else target
         self._active_skills = {skill.path for skill in plugin.skills}
-        self._bytes = 0
+        self._entries = self._links = self._bytes = 0
         self._linked: list[str] = []
         self._left_out: list[str] = []
         self.nodes: list[Node] = []
@@ -54,6 +55,7 @@ class PluginFiles:
             raise UnreadableError(real, f"it is nested deeper than the limit of {MAX_FOLDER_DEPTH} folders")
         self.names[below] = []
         for entry in list_folder(real):
+            self._count(entries=1)
             count = len(self.nodes)
             if entry.name not in _BOOKKEEPING:
                 self._take(f"{below}/{entry.name}", entry, (*above, real))
@@ -64,10 +66,7 @@ class PluginFiles:
         real = entry.path
         if entry.is_symlink():
             real = os.path.realpath(real)
-            is_inside = (
-                is_within(real, self._plugin.boundary) and "/.git/" not in f"{real[len(self._plugin.boundary) :]}/"
-            )
-            if not is_inside or real in above or not os.path.exists(real):
+            if real in above or not self._may_follow(real):
                 self._left_out.append(below[1:])
                 return
         try:
@@ -78,22 +77,34 @@ class PluginFiles:
             self._linked.append(below[1:])
             self.nodes.append(Link(self._target + below, real))
         elif stat.S_ISDIR(status.st_mode):
+            self._count(links=entry.is_symlink())
             if not self._is_a_neighbours_skill(below, real):
                 self._take_folder(below, real, above)
         elif stat.S_ISREG(status.st_mode):
-            self._count(status.st_size)
+            self._count(size=status.st_size)
             self.nodes.append(Copy(self._target + below, real))
         else:
             self._left_out.append(below[1:])
+
+    def _may_follow(self, real: str) -> bool:
+        """A link may lead to what plugins share: not to a folder around this one, our own output or credentials."""
+        root, boundary = self._plugin.root, self._plugin.boundary
+        if not (is_within(real, boundary) and os.path.exists(real)) or is_within(root, real):
+            return False
+        steps = real[len(boundary) :]
+        is_foreign = is_within(real, self._output) or is_credential_file(steps)
+        return "/.git/" not in f"{steps}/" and (is_within(real, root) or not is_foreign)
 
     def _is_a_neighbours_skill(self, below: str, real: str) -> bool:
         """Plugins that share a folder each have some of its skills."""
         is_inactive = os.path.dirname(below) == "/skills" and self._plugin.root + below not in self._active_skills
         return is_inactive and os.path.exists(f"{real}/SKILL.md")
 
-    def _count(self, size: int) -> None:
+    def _count(self, entries: int = 0, links: int = 0, size: int = 0) -> None:
+        self._entries += entries
+        self._links += links
         self._bytes += size
-        if len(self.nodes) >= MAX_FILES or self._bytes > MAX_BYTES:
-            raise UnreadableError(
-                self._plugin.root, f"it is past the limit of {MAX_FILES:,} files or {MAX_BYTES // MIB} MiB"
-            )
+        if self._bytes > MAX_BYTES:
+            raise UnreadableError(self._plugin.root, f"it is past the limit of {MAX_BYTES // MIB} MiB")
+        if excess := too_many(self._entries, self._links):
+            raise UnreadableError(self._plugin.root, excess)

@@ -6,8 +6,6 @@ What agy loads is generated beside that, by the converters of the other resource
 
 from __future__ import annotations
 
-import os
-
 from .._errors import UnreadableError
 from .._files import encode_json
 from .._findings import RENAMED, UNREADABLE, Finding, Reason, Subject, with_differences
@@ -20,10 +18,12 @@ from .plugin_files import PluginFiles
 from .scripts import scripts
 from .server_names import plugin_folders
 from .skill_names import name_skills
-from .skill_text import skill_files
+from .skill_text import not_among, skill_files
 from .variables import USER_CONFIG, fill, option_variable
 
 ORIGINAL_FILES = "source"
+# An option is filled in wherever the plugin names it.
+MAX_OPTION_CHARACTERS = 16_384
 
 
 def wishes(context: Context) -> Wishes:
@@ -45,6 +45,8 @@ def _refused(plugin: Plugin, subject: Subject, reason: Reason) -> Finding:
 
 class _Conversion:
     def __init__(self, context: Context, place: Place, plugin: Plugin) -> None:
+        if any(len(value) > MAX_OPTION_CHARACTERS for value in plugin.options.values()):
+            raise UnreadableError(plugin.root, f"an option is past the limit of {MAX_OPTION_CHARACTERS:,} characters")
         self._context = context
         self._place = place
         self._plugin = plugin
@@ -101,8 +103,7 @@ class _Conversion:
         below = skill.path[len(self._plugin.root) :]
         placeholders = {**placeholders, "CLAUDE_SKILL_DIR": self._root + below}
         files, differences = skill_files(folder, name, skill.document, placeholders)
-        generated = {os.path.basename(file.path) for file in files}
-        others = [other for other in self._files.names.get(below, ()) if other not in generated]
+        others = not_among(files, self._files.names.get(below, ()))
         self._artifacts += [Link(f"{folder}/{other}", f"../../{ORIGINAL_FILES}{below}/{other}") for other in others]
         self._artifacts += files
         renamed = [RENAMED.saying(name=name)] if name != skill.name else []

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from .._findings import CONFLICT, Reason
 from .._git import GitUnavailableError, Repository, literal_pattern
-from .._reconcile.artifacts import Item, Part, exclude_line
+from .._reconcile.artifacts import Item, Link, Part, exclude_line
 from .context import Context
 
 TRACKED = Reason(
@@ -25,9 +25,13 @@ NO_ANSWER = Reason(
 def keep_out_of_git(context: Context, items: Sequence[Item]) -> None:
     """Give each private path its ignore line, or hold the item back. git is asked about a repository all at once."""
     in_repositories: dict[Repository, list[tuple[Item, str, str]]] = defaultdict(list)
+    real_path = context.setup.log.real_path
     for item in (item for item in items if not item.dormant):
+        # git takes in a link of ours as a link, wherever it leads.
+        links = {artifact.path for artifact in item.artifacts if isinstance(artifact, Link)}
         for path in item.private:
-            real = context.setup.log.real_path(path)
+            folder, name = os.path.split(path)
+            real = f"{real_path(folder)}/{name}" if path in links else real_path(path)
             if repository := context.once(_repository_around, os.path.dirname(real)):
                 in_repositories[repository].append((item, path, real))
     for repository, private in in_repositories.items():

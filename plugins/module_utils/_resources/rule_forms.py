@@ -13,6 +13,9 @@ from .._secrets import may_hold_secret
 
 EQUAL, WIDER, NARROWER = "equal", "wider", "narrower"
 
+# Past this, a deny rule goes to the guard and an allow rule is not proposed.
+MAX_RULE_CHARACTERS = 4096
+
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./-]+")
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 _SUBCOMMAND = re.compile(r"[a-z]+(?:-[a-z]+)?")
@@ -36,7 +39,7 @@ _HAS_SUBCOMMANDS = {
     *("apt", "apt-get", "aws", "az", "brew", "bun", "bundle", "cargo", "claude", "composer", "docker"),
     *("dotnet", "gcloud", "gem", "gh", "git", "go", "gradle", "helm", "kubectl", "make", "mvn"),
     *("npm", "pip", "pip3", "pnpm", "podman", "poetry", "pulumi", "swift", "systemctl", "terraform", "uv"),
-    *("yarn"),
+    "yarn",
 }
 
 
@@ -56,16 +59,16 @@ class Surroundings(NamedTuple):
 def label(text: object) -> str:
     """A rule as a report may show it. A command line can hold a token anywhere after its program."""
     tool, opened, rest = str(text).strip().partition("(")
-    if not re.fullmatch(r"[\w*-]{1,200}", tool):
+    if not re.fullmatch(r"[\w*-]{1,200}", tool) or (not tool.startswith("mcp__") and may_hold_secret([tool])):
         return "(not a rule)"
     specifier = rest.removesuffix(")")
-    if not opened or (tool in PATH_ACCESS and not may_hold_secret([specifier.lstrip("!")[-200:]])):
+    if not opened or (tool in PATH_ACCESS and not may_hold_secret([specifier.lstrip("!")[:300]])):
         return str(text).strip()[:300]
     words = specifier.removesuffix(":*").removesuffix(" *").split()
     shown = words[:1] if words and re.fullmatch(r"[\w./*:-]+", words[0]) and not may_hold_secret(words[:1]) else []
     if shown and shown[0] in _HAS_SUBCOMMANDS and words[1:] and _SUBCOMMAND.fullmatch(words[1]):
         shown.append(words[1])
-    return f"{tool}({specifier if shown == words else ' '.join([*shown, '…'])})"
+    return f"{tool}({specifier if shown == words else ' '.join([*shown, '…'])})"[:300]
 
 
 def holds_secret(rule: Rule) -> bool:
@@ -74,6 +77,8 @@ def holds_secret(rule: Rule) -> bool:
 
 def translate(rule: Rule, surroundings: Surroundings) -> Form | None:
     """The closest that agy comes to matching the same calls, or None."""
+    if len(rule.text) > MAX_RULE_CHARACTERS:
+        return None
     if rule.tool == "Bash":
         return _command(rule.specifier)
     if rule.tool in ("Read", "Edit", "Write"):

@@ -7,13 +7,14 @@ from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 from .._agy import markdown as agy
+from .._files import encode_text
 from .._formats import markdown
 from .._formats.globs import expand_braces
 from .._formats.split import split_text
 from .._reconcile.artifacts import File
 
 MAX_DESCRIPTION_CHARACTERS = 200
-_MAX_GLOBS_CHARACTERS = 2000
+_MAX_GLOBS_BYTES = 2000
 _GLOB_SYNTAX = re.compile(r"[*?\[\]{},\\\n]")
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]+)(?:#[^\[\]|\n]*)?(?:\|([^\[\]\n]+))?\]\]")
 _FILE_LINK = re.compile(r"\]\((?:\./)?([^()\s#]+)\.md(#[^()\s]*)?\)")
@@ -36,15 +37,18 @@ def on_paths(base: str, patterns: Sequence[str]) -> Trigger:
     # agy has no known way to escape a character, so each special one stands for any one.
     literal = _GLOB_SYNTAX.sub("?", base).rstrip("/")
     start = literal if base.startswith("/") else f"**/{literal}".rstrip("/")
-    globs = []
-    for pattern in (each for listed in patterns if not listed.startswith("!") for each in expand_braces(listed)):
+    whole_folder = Trigger("glob", f"{start}/**".replace("**/**", "**"))
+    globs: dict[str, None] = {}
+    wanted = [listed for listed in dict.fromkeys(patterns) if not listed.startswith("!")]
+    for pattern in (each for listed in wanted for each in expand_braces(listed)):
         anchored = "/" in pattern.rstrip("/")
         path = pattern.removeprefix("./").strip("/").replace(",", "?")
         glob = f"{start}/{path if anchored else f'**/{path}'}".replace("**/**/", "**/")
         # As in .gitignore, a plain name may be a folder.
-        globs += [glob] if "*" in path.rpartition("/")[2] else [glob, f"{glob}/**"]
-    listed = ", ".join(dict.fromkeys(globs))
-    return Trigger("glob", listed if 0 < len(listed) <= _MAX_GLOBS_CHARACTERS else f"{start}/**".replace("**/**", "**"))
+        globs.update(dict.fromkeys([glob] if "*" in path.rpartition("/")[2] else [glob, f"{glob}/**"]))
+        if len(encode_text(", ".join(globs))) > _MAX_GLOBS_BYTES:
+            return whole_folder
+    return Trigger("glob", ", ".join(globs)) if globs else whole_folder
 
 
 def rule_files(

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .._agy import markdown as agy
@@ -88,6 +89,12 @@ def skill_files(
     return [*files, File(f"{folder}/SKILL.md", agy.generated(fields, head))], differences
 
 
+def not_among(files: list[File], names: Iterable[str]) -> list[str]:
+    """The names that can stand beside generated files. On a Mac, `skill.md` is `SKILL.md`."""
+    generated = {os.path.basename(file.path).lower() for file in files}
+    return [name for name in names if name.lower() not in generated]
+
+
 def _switches(fields: Mapping[str, Any]) -> list[str]:
     """agy's switches that must be on."""
     return [
@@ -114,7 +121,7 @@ def _with_instructions(body: str, fields: Mapping[str, Any]) -> str:
     text = _ARGUMENTS.sub(lambda found: f"<argument {int(found[1]) + 1}>" if found[1] else "<arguments>", body)
     if text != body:
         notes.append(_ARGUMENTS_NOTE)
-    if _POSITIONAL.search(body):
+    if _POSITIONAL.search(body) and any(_POSITIONAL.search(line) for line in body.splitlines() if "awk" not in line):
         # These stay as written: in a shell or awk snippet, `$1` is not ours to replace.
         notes.append("If the user gave arguments, `$0` below stands for the first, `$1` for the second, and so on.")
     if names := [name for value in as_strings(fields.get("arguments")) for name in value.replace(",", " ").split()]:

@@ -8,20 +8,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from .._files import is_within
 from .._findings import ADAPTED, RENAMED, Finding, Reason, Subject, with_differences
 from .._reconcile.artifacts import Artifact, Item, Link, member
 from .._reconcile.decide import ALREADY_THERE, EXISTS
+from .._secrets import is_credential_file
 from .._sources.model import Skill, SkillFolder
 from .context import Context, Wishes
 from .place import Place
 from .skill_names import skill_names
-from .skill_text import ignored_fields, skill_files, works_as_it_is
+from .skill_text import ignored_fields, not_among, skill_files, works_as_it_is
 
 REPAIRED = Reason(
     "skill_repaired",
     ADAPTED,
     "agy would drop or misread its SKILL.md, so it gets a repaired copy. Edits arrive on the next run.",
 )
+STRAY_LINKS = Reason("stray_links", ADAPTED, "It goes without {names}: a link to credentials, or out of its project.")
 
 
 def wishes(context: Context) -> Wishes:
@@ -71,18 +74,24 @@ def _is_same(skill: Skill, target: str) -> bool:
     return False
 
 
+def _leads_astray(link: str, skill: Skill, place: Place) -> bool:
+    real = os.path.realpath(link)
+    if is_within(real, os.path.realpath(skill.path)):
+        return False
+    repository = place.project.repository if place.project else "/"
+    return is_credential_file(real) or not is_within(real, repository) or "/.git/" in f"{real}/"
+
+
 def _repaired(context: Context, place: Place, skill: Skill, target: str) -> Item:
     name = os.path.basename(target)
     own_folder = place.reference(skill.path, place.project.path if place.project else "")
     files, differences = skill_files(
         target, name, skill.document, {"CLAUDE_SKILL_DIR": own_folder, "CLAUDE_PROJECT_DIR": "."}
     )
-    generated = {os.path.basename(file.path) for file in files}
-    others = [
-        entry
-        for entry in context.setup.log.folder(_subject(skill)._replace(source=skill.path))
-        if entry.name not in generated
-    ]
-    links: list[Artifact] = [Link(f"{target}/{entry.name}", place.reference(entry.path, target)) for entry in others]
+    entries = context.setup.log.folder(_subject(skill)._replace(source=skill.path))
+    left_out = [entry.name for entry in entries if entry.is_symlink() and _leads_astray(entry.path, skill, place)]
+    others = not_among(files, sorted({entry.name for entry in entries}.difference(left_out)))
+    links: list[Artifact] = [Link(f"{target}/{it}", place.reference(f"{skill.path}/{it}", target)) for it in others]
+    differences += [STRAY_LINKS.saying(names=", ".join(left_out[:5]))] if left_out else []
     reason = with_differences([REPAIRED, *([RENAMED.saying(name=name)] if name != skill.name else []), *differences])
     return place.converted(Finding(_subject(skill), reason, f"{target}/SKILL.md"), [*links, *files], target)

@@ -15,7 +15,8 @@ _HEX_PREFIX = "AGY_MIGRATE_HEX_"
 
 def carrier(name: str) -> str:
     """The variable that brings one of the server's own variables to the launcher."""
-    return _PREFIX + name if name.isascii() and name.isidentifier() else _HEX_PREFIX + name.encode().hex()
+    is_plain = name.isascii() and name.isidentifier()
+    return _PREFIX + name if is_plain else _HEX_PREFIX + name.encode(errors="replace").hex()
 
 
 def expand(text: str, variables: dict[str, str]) -> str:

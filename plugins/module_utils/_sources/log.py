@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from .._errors import UnreadableError
-from .._files import is_within, list_folder, read_object, read_text
+from .._files import MIB, is_within, list_folder, parse_object, read_object, read_text
 from .._findings import UNREADABLE, UNSUPPORTED, Finding, Reason, Subject
 from .._secrets import is_credential_file
 
 MAX_FOLDER_DEPTH = 32
+# Links let a small repository show one folder, or one large file, any number of times.
+MAX_FOLDER_ENTRIES = 20_000
+MAX_FOLDER_LINKS = 1000
+MAX_SCOPE_CHARACTERS = 64 * MIB
 
 OUTSIDE = Reason(
     "source_outside_project",
@@ -33,7 +38,10 @@ class ReadLog:
         self.findings: list[Finding] = []
         # Sources that are missing or unreadable. What came from them, or from below them, is not withdrawn.
         self.unavailable: set[str] = set()
+        # Projects ("" for the user) with an unreadable file that may name others: imports, or a folder of notes.
+        self.half_read: set[str] = set()
         self._real_folders: dict[str, str] = {}
+        self._characters_read: Counter[str] = Counter()
 
     def report(self, subject: Subject, reason: Reason) -> None:
         self.findings.append(Finding(subject, reason))
@@ -46,16 +54,41 @@ class ReadLog:
         if is_credential_file(self.real_path(subject.source)):
             self.report(subject, CREDENTIAL)
             return None
-        return self.read(read_text, subject, boundary)
+        return self.read(lambda path: self._counted_text(path, boundary), subject, boundary)
 
     def json(self, subject: Subject, boundary: str = "") -> dict[str, Any] | None:
-        return self.read(read_object, subject, boundary)
+        def counted_object(path: str) -> dict[str, Any] | None:
+            text = self._counted_text(path, boundary)
+            return None if text is None else parse_object(path, text)
+
+        return self.read(counted_object if boundary else read_object, subject, boundary)
+
+    def _counted_text(self, path: str, boundary: str) -> str | None:
+        if self._characters_read[boundary] > MAX_SCOPE_CHARACTERS:
+            limit = f"{MAX_SCOPE_CHARACTERS // MIB} MiB of text"
+            raise UnreadableError(path, f"{boundary or 'the home'} is past the limit of {limit}")
+        text = read_text(path)
+        self._characters_read[boundary] += len(text or "")
+        return text
 
     def folder(self, subject: Subject, boundary: str = "") -> list[os.DirEntry[str]]:
         return self.read(list_folder, subject, boundary) or []
 
-    def markdown_below(self, subject: Subject, boundary: str = "", above: tuple[str, ...] = ()) -> Iterator[str]:
+    def markdown_below(self, subject: Subject, boundary: str = "") -> list[str]:
         """Every Markdown file in a folder and its subfolders, through links but not around a loop."""
+        paths, links = [], 0
+        for count, entry in enumerate(self._entries_below(subject, boundary, ()), 1):
+            if is_folder(entry):
+                links += entry.is_symlink()
+            # macOS leaves `._name` files beside real ones on shared drives.
+            elif entry.name.endswith(".md") and not entry.name.startswith("._"):
+                paths.append(entry.path)
+            if excess := too_many(count, links):
+                self.unreadable(subject, excess)
+                return []
+        return paths
+
+    def _entries_below(self, subject: Subject, boundary: str, above: tuple[str, ...]) -> Iterator[os.DirEntry[str]]:
         entries = self.folder(subject, boundary)
         real = self.real_path(subject.source) if entries else ""
         if real in above:
@@ -64,12 +97,9 @@ class ReadLog:
             self.unreadable(subject, f"it is nested deeper than the limit of {MAX_FOLDER_DEPTH} folders")
             return
         for entry in entries:
-            if is_folder(entry):
-                if entry.name not in (".git", "node_modules"):
-                    yield from self.markdown_below(subject._replace(source=entry.path), boundary, (*above, real))
-            # macOS leaves `._name` files beside real ones on shared drives.
-            elif entry.name.endswith(".md") and not entry.name.startswith("._"):
-                yield entry.path
+            yield entry
+            if is_folder(entry) and entry.name not in (".git", "node_modules"):
+                yield from self._entries_below(subject._replace(source=entry.path), boundary, (*above, real))
 
     def real_path(self, path: str) -> str:
         """As os.path.realpath, but each folder is resolved once."""
@@ -94,6 +124,13 @@ class ReadLog:
         except UnreadableError as error:
             self.unreadable(subject, error.problem)
             return None
+
+
+def too_many(entries: int, links_to_folders: int) -> str:
+    """The limit that a walk has passed, if any."""
+    if entries > MAX_FOLDER_ENTRIES:
+        return f"it is past the limit of {MAX_FOLDER_ENTRIES:,} files and folders"
+    return f"it is past the limit of {MAX_FOLDER_LINKS:,} linked folders" if links_to_folders > MAX_FOLDER_LINKS else ""
 
 
 def is_folder(entry: os.DirEntry[str]) -> bool:

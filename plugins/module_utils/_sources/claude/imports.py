@@ -20,7 +20,7 @@ def imported_files(text: str, folder: str, home: str) -> Iterator[str]:
     if "@" not in text:
         return
     for is_code, piece in markdown.segments(markdown.without_comments(text, inline_too=True)):
-        for mention in () if is_code else _MENTION.findall(piece):
+        for mention in () if is_code else dict.fromkeys(_MENTION.findall(piece)):
             name = mention.partition("#")[0].replace("\\ ", " ")
             name = home + name[1:] if name.startswith("~/") else name
             spellings = (os.path.normpath(os.path.join(folder, it)) for it in (name, name.rstrip(_CLOSING_MARKS)))

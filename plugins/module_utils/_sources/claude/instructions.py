@@ -146,7 +146,10 @@ class InstructionReader:
         if os.path.lexists(path) and self._is_excluded(instruction):
             self._log.report(subject, SWITCHED_OFF.saying(setting="claudeMdExcludes"))
             return None
-        return self._log.text(subject, boundary)
+        text = self._log.text(subject, boundary)
+        if path in self._log.unavailable:
+            self._log.half_read.add(instruction.project.path if instruction.project else instruction.folder)
+        return text
 
     def _is_excluded(self, instruction: Instruction) -> bool:
         if is_within(instruction.origin, self._config.options.claude_managed_dir):

@@ -12,6 +12,9 @@ from ..log import ReadLog
 from ..model import Project
 from .plugin_layout import Install
 
+_CATALOGUE = ".claude-plugin/marketplace.json"
+_KNOWN = "known_marketplaces.json"
+
 
 def read_list(log: ReadLog, path: str) -> dict[str, Any] | None:
     return log.json(Subject("plugins", "plugin list", os.path.basename(path), path))
@@ -21,7 +24,7 @@ class Marketplaces:
     def __init__(self, log: ReadLog, plugins_folder: str) -> None:
         self._log = log
         self._folder = plugins_folder
-        self._known = read_list(log, f"{plugins_folder}/known_marketplaces.json") or {}
+        self._known = read_list(log, f"{plugins_folder}/{_KNOWN}") or {}
         self._catalogues: dict[str, dict[str, dict[str, Any]] | None] = {}
 
     def has_dropped(self, plugin_id: str) -> bool:
@@ -39,9 +42,12 @@ class Marketplaces:
         return None
 
     def install(self, plugin_id: str, record: dict[str, Any], project: Project | None) -> Install:
-        entry = self._entry(plugin_id)
+        entry, location = self._entry(plugin_id), self._location(plugin_id.rpartition("@")[2])
+        # Its entry may have declared components, which a list that cannot be read must not take away.
+        if self._log.unavailable & {f"{self._folder}/{_KNOWN}", f"{location}/{_CATALOGUE}"}:
+            self._log.unavailable.add(f"{self._folder}/{plugin_id}")
         if root := self.folder_in_place(plugin_id):
-            boundary = self._location(plugin_id.rpartition("@")[2])
+            boundary = location
         else:
             root = boundary = self._cached_folder(plugin_id, record)
             # What the entry said when this version was installed.
@@ -68,8 +74,8 @@ class Marketplaces:
     def _catalogue(self, marketplace: str) -> dict[str, dict[str, Any]] | None:
         if marketplace not in self._catalogues:
             location = self._location(marketplace)
-            path = f"{location}/.claude-plugin/marketplace.json"
-            listed = as_map(read_list(self._log, path)).get("plugins") if location and os.path.isfile(path) else None
+            path = f"{location}/{_CATALOGUE}"
+            listed = as_map(read_list(self._log, path)).get("plugins") if os.path.isdir(location) else None
             entries = {as_text(entry.get("name")): entry for entry in map(as_map, as_list(listed))}
             self._catalogues[marketplace] = entries if isinstance(listed, list) else None
         return self._catalogues[marketplace]

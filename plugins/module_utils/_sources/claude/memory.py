@@ -110,11 +110,16 @@ class MemoryReader:
         return None
 
     def _came_with(self, project: Project | None, path: str) -> bool:
-        if not (project and project.repository and path.startswith(project.path + "/")):
+        if not (project and project.path != self._config.home and path.startswith(project.path + "/")):
             return False
+        if path.endswith("/settings.json") or not project.repository:
+            return path.endswith("/settings.json")
+        # A link or a submodule can bring the personal file along under a name that the project does not track.
+        real, repository = self._log.real_path(path), self._config.repositories.at(project.repository)
         try:
-            return path.endswith("/settings.json") or self._config.repositories.at(project.repository).tracks(path)
+            return real != path or repository_of(path, self._config.home) != repository.root or repository.tracks(path)
         except GitUnavailableError:
+            self._log.half_read.add(project.path)
             return True
 
     def _memory(self, path: str, project: Project | None, *, is_orphan: bool = False) -> Memory | None:

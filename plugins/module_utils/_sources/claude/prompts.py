@@ -65,7 +65,7 @@ class PromptReader:
 
     def _files(self, resource: str, kind: str, path: str) -> dict[str, str]:
         """Each Markdown file at or below a path, with the name that it has there: `git/sync.md` is `git:sync`."""
-        if os.path.isfile(path):
+        if os.path.exists(path) and not os.path.isdir(path):
             return {path: os.path.basename(path).removesuffix(".md")}
         below = self._log.markdown_below(self.subject(resource, kind, os.path.basename(path), path), self._boundary)
         return {file: file[len(path) + 1 :].removesuffix(".md").replace("/", ":") for file in below}

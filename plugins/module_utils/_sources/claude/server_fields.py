@@ -57,9 +57,9 @@ def _strings(value: Any) -> dict[str, str]:
 
 def _settings(raw: dict[str, Any]) -> dict[str, Any]:
     settings: dict[str, Any] = {}
-    timeout = raw.get("timeout")
-    if isinstance(timeout, (int, float)) and 1000 <= timeout < 2**40:
-        settings["timeoutSeconds"] = math.ceil(timeout / 1000)
+    timeout = as_text(raw.get("timeout")).strip()
+    if timeout.replace(".", "", 1).isdecimal() and 1000 <= float(timeout) < 2**40:
+        settings["timeoutSeconds"] = math.ceil(float(timeout) / 1000)
     if client := as_text(as_map(raw.get("oauth")).get("clientId")):
         settings["oauth"] = {"clientId": client}
     if raw.get("disabled"):
