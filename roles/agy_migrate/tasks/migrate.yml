@@ -1,6 +1,7 @@
 ---
 # One task serves every resource, so these always run and agy_prepare works out what the tags select.
 # Errors are only registered here, so that one user stops no other. report.yml fails the host.
+# No Jinja filter or test is used: each host's worker would load them all.
 
 - name: migrate | Check the variables and list the users
   devfleet.antigravity.agy_prepare:
@@ -22,16 +23,16 @@
   loop_control:
     loop_var: __agy_migrate_due
     label: "{{ __agy_migrate_due.name }}"
-  check_mode: "{{ __agy_migrate_setup.plan_only | default(true) }}"
+  check_mode: "{{ __agy_migrate_setup.plan_only }}"
   register: __agy_migrate_plan
-  changed_when: __agy_migrate_plan is changed and not __agy_migrate_setup.stepwise
+  changed_when: __agy_migrate_plan.changed and not __agy_migrate_setup.stepwise
   ignore_errors: true
   ignore_unreachable: true
   tags: [always]
 
 - name: migrate | Apply the resources that have changes
   ansible.builtin.include_tasks: apply.yml
-  when: query('devfleet.antigravity.agy_due', 'apply') | length > 0
+  when: query('devfleet.antigravity.agy_due', 'apply') != []
   tags: [always]
 
 - name: migrate | Make the tags known to --list-tags
