@@ -58,7 +58,7 @@ def mask(value: Any, key: str = "", before: Any = None) -> Any:
 
 def may_hold_secret(words: Sequence[str]) -> bool:
     """Errs towards yes: the price is one more permission prompt."""
-    flags = tuple(flag for word in words for flag in _PASSWORD_FLAGS.get(os.path.basename(word), ()))
+    flags = tuple({flag for word in set(words) for flag in _PASSWORD_FLAGS.get(os.path.basename(word), ())})
     for position, word in enumerate(words):
         name, has_value, _ = word.partition("=")
         announces_value = bool(has_value) or (position + 1 < len(words) and _announces_value(word, words[position + 1]))

@@ -105,7 +105,7 @@ class MemoryReader:
         """A file that came with the repository may not send us to read a folder elsewhere."""
         for layer in reversed(self._config.layers(project)):
             folder = as_text(layer.values.get("autoMemoryDirectory"))
-            if folder.startswith(("/", "~/")) and "\0" not in folder and not self._came_with(project, layer.path):
+            if folder.startswith(("/", "~/")) and folder.isprintable() and not self._came_with(project, layer.path):
                 return os.path.normpath(self._config.home + folder[1:] if folder[0] == "~" else folder)
         return None
 
