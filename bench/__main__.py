@@ -18,8 +18,8 @@ from ansible_collections.devfleet.antigravity.plugins.plugin_utils._publish impo
 from bench import homes, hooks, host
 from bench.plays import fleet_of, whole_plays
 from tests.support.ansible import CHECKOUT
-from tests.support.home import Home
 from tests.support.fleet import sample_report
+from tests.support.home import Home
 from tests.support.sample import furnish
 
 SCALES = {"typical": 1, "large": 10}

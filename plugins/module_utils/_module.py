@@ -7,6 +7,7 @@ from functools import partial
 
 from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 
+from . import _fast_import  # noqa: F401
 from ._arguments import MIGRATION_SPEC, options_from
 from ._errors import MigrationError, MissingLibraryError
 from ._formats.values import printable

@@ -12,7 +12,7 @@ _CODE_SPAN = re.compile(r"(``[^\n]{1,1000}?``|`[^`\n]+`)")
 def blocks(text: str) -> Iterator[tuple[bool, str]]:
     """Cut the text into stretches, each with whether it is a fenced code block."""
     start, fence = 0, ""
-    for line in _FENCE.finditer(text):
+    for line in _FENCE.finditer(text) if "```" in text or "~~~" in text else ():
         marks, info = line.groups()
         if not fence and not (marks[0] == "`" and "`" in info):
             yield False, text[start : line.start()]
@@ -30,8 +30,9 @@ def segments(text: str) -> Iterator[tuple[bool, str]]:
             yield is_code or position % 2 == 1, piece
 
 
-def rewrite_prose(text: str, rewrite: Callable[[str], str]) -> str:
-    return "".join(piece if is_code else rewrite(piece) for is_code, piece in segments(text))
+def rewrite_prose(text: str, rewrite: Callable[[str], str], *, holding: str) -> str:
+    """Rewrite each stretch of prose that holds this text."""
+    return "".join(piece if is_code or holding not in piece else rewrite(piece) for is_code, piece in segments(text))
 
 
 def without_comments(text: str, *, inline_too: bool = False) -> str:

@@ -46,9 +46,8 @@ def member_name(value: Any) -> str:
 class Node:
     path: str
 
-    @property
-    def key(self) -> Key:
-        return Key(NODE, self.path)
+    def __post_init__(self) -> None:
+        self.key = Key(NODE, self.path)
 
 
 @dataclass

@@ -207,7 +207,7 @@ class _Planner:
 
     def _make_folders_for(self, path: str, *, listed: bool = True) -> None:
         parent = os.path.dirname(path)
-        for folder in self._survey.ground.missing_folders(parent):
+        for folder in () if parent in self._made else self._survey.ground.missing_folders(parent):
             if folder not in self._made:
                 self._made.add(folder)
                 self._after.folders.add(folder)

@@ -60,17 +60,19 @@ def convert(context: Context, hooks: Hooks, resource: str, target: str, env: Map
         findings.append(finding._replace(target=target) if finding.arrived else finding)
     if not events:
         return Converted(findings)
+    path = (
+        f"{context.paths.hook_configs}/{slug(hooks.name)}-{fingerprint(target.removeprefix(context.paths.home))}.json"
+    )
+    hook = runtime.agy_hook(context.paths.runtime, path, events)
+    sees_servers = any(entry.get("matcher") == "*" for entries in hook.values() for entry in entries)
     settings = {
         "project": hooks.project.path if hooks.project else None,
-        "servers": claude_names(context, hooks.project),
+        "servers": context.once(claude_names, hooks.project) if sees_servers else {},
         **hooks.settings,
         "env": {**hooks.settings.get("env", {}), **env},
         "hooks": events,
     }
-    path = (
-        f"{context.paths.hook_configs}/{slug(hooks.name)}-{fingerprint(target.removeprefix(context.paths.home))}.json"
-    )
-    return Converted(findings, File(path, encode_json(settings)), runtime.agy_hook(context.paths.runtime, path, events))
+    return Converted(findings, File(path, encode_json(settings)), hook)
 
 
 def _reason(handler: Handler) -> Reason:

@@ -86,4 +86,6 @@ def with_links_to(files: Mapping[str, str], text: str) -> str:
 
     if "[[" not in text and ".md" not in text:
         return text
-    return markdown.rewrite_prose(text, lambda prose: _WIKI_LINK.sub(wiki_link, _FILE_LINK.sub(file_link, prose)))
+    return markdown.rewrite_prose(
+        text, lambda prose: _WIKI_LINK.sub(wiki_link, _FILE_LINK.sub(file_link, prose)), holding="]"
+    )

@@ -29,10 +29,11 @@ CONTINUED = Reason(
 
 _CONTINUATION = "SKILL.continued.md"
 _FIELDS_WITH_EFFECT = ("allowed-tools", "disallowed-tools", "model", "effort", "context", "agent", "hooks", "paths")
-_ARGUMENTS = re.compile(r"(?<!\\)\$ARGUMENTS(?:\[(\d{1,3})\])?(?!\w)")
+# A pattern that starts with its character, and then looks behind, is found many times faster.
+_ARGUMENTS = re.compile(r"\$(?<!\\\$)ARGUMENTS(?:\[(\d{1,3})\])?(?!\w)")
 # `$50` and `$1.99` are prices.
-_POSITIONAL = re.compile(r"(?<![\\$])\$\d(?!\w|[.,]\d)")
-_INLINE_SHELL = re.compile(r"(?<!\S)!`([^`\n]+)`")
+_POSITIONAL = re.compile(r"\$(?<![\\$]\$)\d(?!\w|[.,]\d)")
+_INLINE_SHELL = re.compile(r"!(?<!\S!)`([^`\n]+)`")
 _CODEX_PLACEHOLDER = re.compile(r"\$(\$|[1-9]|[A-Z][A-Z0-9_]*)")
 _ARGUMENTS_NOTE = (
     "`<arguments>` below stands for everything that the user typed after the name of this skill, "
@@ -59,7 +60,8 @@ def works_as_it_is(document: Document, name: str) -> bool:
         and all(fields.get(switch) is True for switch in _switches(fields))
         and len(encode_text(body)) <= agy.MAX_SKILL_BODY_BYTES
         and not any(f"${{CLAUDE_{variable}_DIR}}" in body for variable in ("SKILL", "PROJECT"))
-        and not any(pattern.search(body) for pattern in (_ARGUMENTS, _INLINE_SHELL, _SHELL_FENCE))
+        and not any(pattern.search(body) for pattern in (_ARGUMENTS, _INLINE_SHELL))
+        and not ("```!" in body and _SHELL_FENCE.search(body))
         and not fields.get("arguments")
     )
 
@@ -129,7 +131,8 @@ def _with_instructions(body: str, fields: Mapping[str, Any]) -> str:
     if notes and (hint := _prose(fields.get("argument-hint"))):
         notes.append(f"Expected arguments: {hint}")
     text = _INLINE_SHELL.sub(r"(run `\1` and use its output here)", text)
-    text = _SHELL_FENCE.sub(r"\1Run this and use its output here:\n\n\1\2sh", text)
+    if "```!" in text:
+        text = _SHELL_FENCE.sub(r"\1Run this and use its output here:\n\n\1\2sh", text)
     return "\n".join([*notes, "", text.lstrip("\n")]) if notes else text
 
 
