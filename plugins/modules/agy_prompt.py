@@ -128,9 +128,11 @@ from ..module_utils._errors import MigrationError
 from ..module_utils._files import describe
 from ..module_utils._verify import transcript
 from ..module_utils._verify.headless import Agy, Request, TurnError
+from ..module_utils._workdir import leave_closed_folder
 
 
 def main() -> None:
+    leave_closed_folder()
     module = AnsibleModule(
         argument_spec={
             **HOME_SPEC,
