@@ -6,10 +6,13 @@ ARGS ?=
 # The checks against other people's programs also need npm, Chromium and Linux's user namespaces.
 THIRD_PARTY ?= $(shell (command -v npm && command -v chromium && unshare -rn true) >/dev/null 2>&1 && echo yes)
 
+# Ansible starts hundreds of times in the tests, and would compile itself anew each time.
+unexport PYTHONDONTWRITEBYTECODE
+
 BIN := $(CURDIR)/.venv/bin
 UV := .venv/bin/uv
 # ansible-core 2.19 sets off a warning in the cryptography library at every start.
-RUN := PATH="$(BIN):$$PATH" PYTHONWARNINGS="ignore:DSA is deprecated"
+RUN := PATH="$(BIN):$$PATH:/usr/sbin" PYTHONWARNINGS="ignore:DSA is deprecated"
 # Development commands keep out of the developer's own ~/.ansible.
 DEV := $(RUN) ANSIBLE_HOME="$(CURDIR)/.ansible" PYTHONPATH=collections:.
 CONTROLLERS := .tools/ansible-oldest/.ready .tools/ansible-newest/.ready
@@ -51,7 +54,8 @@ molecule: .venv/.test ## Test a fleet over real SSH; needs root and sshd, and ma
 	$(DEV) molecule test --all </dev/null
 
 test-long: .venv/.test ## Run the property tests with many more examples
-	$(DEV) HYPOTHESIS_PROFILE=long pytest -q -n auto -m hypothesis </dev/null
+	$(DEV) HYPOTHESIS_PROFILE=long pytest -q -s tests/faults/test_histories.py </dev/null
+	$(DEV) HYPOTHESIS_PROFILE=long pytest -q -n auto -m hypothesis --ignore tests/faults </dev/null
 
 bench: .venv/.test ## Measure speed over real SSH; needs sshd
 	$(DEV) python -m bench $(ARGS) </dev/null
