@@ -1,10 +1,14 @@
 """Settings that every test shares."""
 
 import os
+from pathlib import Path
 
 import pytest
+from ansible.plugins.loader import init_plugin_loader
 from hypothesis import HealthCheck, settings
 
+# Before any conftest imports the collection: once pytest-ansible has started, only Ansible's own loader will do.
+init_plugin_loader([str(Path(__file__).parents[1] / "collections")])
 pytest.register_assert_rewrite("tests.support")
 
 settings.register_profile(

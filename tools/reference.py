@@ -135,7 +135,7 @@ def reasons_page() -> str:
         rows = [
             [
                 f"`{reason.code}`",
-                re.sub(r"\{(\w+)\}", r"*\1*", reason.detail.replace("<", "&lt;"))
+                re.sub(r"\{(\w+)\}", r"*\1*", reason.detail.replace("<", "&lt;").replace("](", r"]\("))
                 + (f" Option: `{reason.option}`." if reason.option else ""),
             ]
             for reason in reasons()

@@ -7,7 +7,7 @@ import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
 from tests.robustness import files
-from tests.support.home import MCP, RULES, Home
+from tests.support.home import CONFIG, MCP, RULES, Home
 
 FORMS = {
     "bom": lambda text: "\ufeff" + text,
@@ -30,7 +30,9 @@ def migrated(tmp_path, form, suffix=""):
     shutil.rmtree(tmp_path / "home", ignore_errors=True)
     home = Home(tmp_path / "home")
     for path, text in files.every_file(home).items():
-        home.write(path, form(text) if path.endswith(suffix) else text)
+        # agy ignores its hooks.json unless it is strict JSON, so there a comment is a conflict with a test of its own.
+        is_strict = suffix and path == f"{CONFIG}/hooks.json"
+        home.write(path, form(text) if path.endswith(suffix) and not is_strict else text)
     before = home.snapshot()
     result = home.run(**files.EVERYTHING)
     texts = {path: it for path, it in home.snapshot().items() if path.endswith(".md") and path not in before}

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Union
 
-from .._findings import Finding
+from .._findings import Finding, Reason
 
 PRIVATE_MODE = 0o600
 SHARED_MODE = 0o644
@@ -129,3 +129,7 @@ class Item:
     private: Sequence[str] = ()
     # Keep what an earlier run wrote, but write nothing.
     dormant: bool = False
+
+    def hold_back(self, reason: Reason) -> None:
+        self.dormant = True
+        self.findings = [finding._replace(reason=reason) if finding.arrived else finding for finding in self.findings]

@@ -95,7 +95,8 @@ class JsonDocument(Document):
                 text = self._edit_members(text, pointer, put, drop)
         if self.drops:
             text = self._prune(text, {key.pointer for key in self.drops}, original)
-        return text.encode()
+        # agy skips most files that start with a byte order mark, and would skip what we add with them.
+        return (text.removeprefix("\ufeff") if self.puts else text).encode()
 
     def _edit_members(self, text: str, pointer: tuple[str, ...], put: dict[str, Any], drop: Collection[str]) -> str:
         positions = self._members(pointer)

@@ -12,6 +12,7 @@ from .._reconcile.artifacts import Claim, Item, entry, member
 from .._runtime import rules as claude
 from .._sources.model import Rules
 from .context import Context
+from .hooks_file import unless_ignored
 from .rule_forms import EQUAL, Form, Surroundings, holds_secret, label, translate
 from .scripts import scripts
 from .server_names import claude_names
@@ -122,6 +123,5 @@ def _guard(
         else f"{claim.origin} for {claim.project}"
     )
     hook = entry(f"{paths.config}/hooks.json", (), GUARD_HOOK, runtime.guard_hook(paths.runtime, paths.guard_config))
-    return Item(
-        claim, findings, [entry(paths.guard_config, ("sources",), name, source, secret=True), hook], scripts(context)
-    )
+    listed = entry(paths.guard_config, ("sources",), name, source, secret=True)
+    return unless_ignored(context, Item(claim, findings, [listed, hook], scripts(context)), hook.path)

@@ -12,6 +12,7 @@ from .._findings import ADAPTED, MALFORMED, MOVED, UNSUPPORTED, Finding, Reason
 from .._reconcile.artifacts import Artifact, File, Item, entry
 from .._sources.model import Handler, Hooks
 from .context import Context, Wishes
+from .hooks_file import unless_ignored
 from .place import Place
 from .scripts import scripts
 from .server_names import claude_names
@@ -45,7 +46,8 @@ def wishes(context: Context) -> Wishes:
             artifacts: list[Artifact] = [config, entry(target, (), hooks.name, hook)]
             # In a repository the entry names this user's home, so it is not for colleagues.
             private = [target] if hooks.project else []
-            yield Item(place.claim("hooks", hooks.origin), findings, artifacts, scripts(context), private=private)
+            item = Item(place.claim("hooks", hooks.origin), findings, artifacts, scripts(context), private=private)
+            yield unless_ignored(context, item, target)
         else:
             yield from findings
 

@@ -39,7 +39,7 @@ def keep_out_of_git(context: Context, items: Sequence[Item]) -> None:
             _screen(repository, private)
         except GitUnavailableError as error:
             for item, _, _ in private:
-                _hold_back(item, NO_ANSWER.saying(problem=error))
+                item.hold_back(NO_ANSWER.saying(problem=error))
 
 
 def _repository_around(context: Context, folder: str) -> Repository | None:
@@ -57,17 +57,12 @@ def _screen(repository: Repository, private: list[tuple[Item, str, str]]) -> Non
     lines: dict[str, Part] = {}
     for item, path, real in private:
         if repository.tracks(real):
-            _hold_back(item, TRACKED.saying(path=real))
+            item.hold_back(TRACKED.saying(path=real))
         elif real in reincluded:
-            _hold_back(item, REINCLUDED.saying(path=real))
+            item.hold_back(REINCLUDED.saying(path=real))
         elif item.claim.repository:
             line = exclude_line(repository.exclude_file, repository.exclude_line(real))
             item.supports = [*item.supports, lines.setdefault(real, line)]
         else:
             line = _ignore_beside(real if os.path.islink(path) else path)
             item.supports = [*item.supports, lines.setdefault(real, line)]
-
-
-def _hold_back(item: Item, reason: Reason) -> None:
-    item.dormant = True
-    item.findings = [finding._replace(reason=reason) if finding.arrived else finding for finding in item.findings]

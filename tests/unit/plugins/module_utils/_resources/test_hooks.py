@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.home import CONFIG, git
 from tests.support.sample import GUARD_SCRIPT
 
@@ -73,3 +75,21 @@ def test_a_hook_that_the_user_edited_survives_rollback_and_locks_nobody_out(home
     home.merge(HOOKS, **{"claude-code-user": {"enabled": True}})
     assert home.roll_back().reason("claude-code-user") == "kept_edited"
     assert call_tool(HOOKS, *DROP) == []
+
+
+@pytest.mark.parametrize("text", ['{\n  // Mine.\n  "mine": {}\n}', '{"mine": {},}', '{"description": "Mine"}'])
+def test_a_guardrail_is_not_called_working_in_a_file_that_agy_ignores(home, text):
+    home.settings(hooks=handlers("PreToolUse", {"command": "exit 2"}), permissions={"deny": ["Read(*.pem)"]})
+    home.write(HOOKS, text)
+    result = home.apply()
+    assert [(it["reason"], it["lost_guardrail"]) for it in result["findings"]] == [("hooks_file_ignored", True)] * 2
+    assert not result["changed"]
+
+
+def test_a_byte_order_mark_goes_while_we_are_in_the_file(home):
+    home.settings(hooks=handlers("PreToolUse", {"command": "exit 2"}))
+    home.write(HOOKS, '\ufeff{"mine": {}}')
+    home.apply()
+    assert list(home.json(HOOKS)) == ["mine", "claude-code-user"]
+    home.roll_back()
+    assert home.text(HOOKS) == '\ufeff{"mine": {}}'
