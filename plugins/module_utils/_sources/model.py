@@ -116,6 +116,8 @@ class Memory(NamedTuple):
     # The index, if there is one, comes first.
     notes: Sequence[Note]
     is_orphan: bool = False
+    # The linked worktrees of its project, which share it.
+    worktrees: Sequence[str] = ()
 
 
 class Handler(NamedTuple):
