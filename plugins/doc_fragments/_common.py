@@ -134,10 +134,11 @@ options:
         elements: str
         default: []
       deny_rules:
-        description: Deny rules for everyone, in Claude Code's syntax or agy's.
+        description:
+          - Deny rules for everyone, in Claude Code's syntax or agy's, on hosts with nothing to migrate too.
+          - A run without this key leaves earlier ones in place. An empty list takes them back.
         type: list
         elements: str
-        default: []
       never_allow_rules:
         description: agy rules. An allow rule that overlaps one, by being wider or narrower, is never applied.
         type: list

@@ -49,7 +49,7 @@ MIGRATION_SPEC: dict[str, Any] = {
             "block_mcp_servers": {**_NAMES, "default": []},
             "allow_plugins": _NAMES,
             "block_plugins": {**_NAMES, "default": []},
-            "deny_rules": {**_NAMES, "default": []},
+            "deny_rules": _NAMES,
             "never_allow_rules": {**_NAMES, "default": []},
             "fail_on_lost_guardrail": _OFF,
         },

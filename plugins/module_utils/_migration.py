@@ -10,10 +10,11 @@ from typing import NamedTuple
 from ._agy.paths import Paths
 from ._errors import MigrationError
 from ._files import is_within_any
-from ._findings import OTHER, Finding
+from ._findings import CONFLICT, OTHER, Finding
 from ._options import RESOURCES, Options
 from ._reconcile import ledger, writer
 from ._reconcile.artifacts import Claim, Item
+from ._reconcile.decide import EDITED, EXISTS
 from ._reconcile.lock import locked
 from ._reconcile.plan import make_plan
 from ._reconcile.steps import Plan
@@ -80,23 +81,50 @@ def _plan(options: Options, resources: Mapping[str, Resource]) -> Run:
 
 
 def _plan_migration(context: Context, resources: Mapping[str, Resource]) -> Plan:
-    setup, names = context.setup, list(resources)
-    wishes = [wish for resource in resources.values() for wish in resource(context)] if setup.sources else []
+    plan = _plan_wishes(context, resources)
+    context.refused_notes = {
+        finding.subject.source for finding in plan.findings if finding.subject.kind == "note" and _is_shut_out(finding)
+    }
+    if context.refused_notes:
+        # Memory that a repository cannot take has another way to arrive.
+        plan = _plan_wishes(context, resources)
+    plan.findings += _findings_of_readers(context, list(resources))
+    plan.findings += [it for it in context.setup.findings_of_twins(plan.findings) if it.subject.resource in resources]
+    return plan
+
+
+def _is_shut_out(finding: Finding) -> bool:
+    return finding.reason.outcome == CONFLICT and finding.reason.code not in (EDITED.code, EXISTS.code)
+
+
+def _plan_wishes(context: Context, resources: Mapping[str, Resource]) -> Plan:
+    setup = context.setup
+    has_input = setup.sources or context.options.lists_deny_rules
+    wishes = [wish for resource in resources.values() for wish in resource(context)] if has_input else []
     items = [wish for wish in wishes if isinstance(wish, Item)]
     for item in items:
         item.claim = item.claim._replace(tool=_tool_behind(context, item))
     keep_out_of_git(context, items)
     register(context, items)
-    if len(names) == len(RESOURCES):
-        setup.report_the_rest()
-    plan = make_plan(context.paths, context.ledger, items, partial(_stands, context, names), setup.read_only_paths)
-    # Readers serve several resources, so they may meet one file twice, or one that is not this run's business.
-    of_readers = [
-        finding for finding in dict.fromkeys(setup.log.findings) if finding.subject.resource in (*names, OTHER)
-    ]
-    plan.findings += [*(wish for wish in wishes if isinstance(wish, Finding)), *of_readers]
-    plan.findings += [it for it in setup.findings_of_twins(plan.findings) if it.subject.resource in names]
+    stands = partial(_stands, context, list(resources))
+    plan = make_plan(context.paths, context.ledger, items, stands, setup.read_only_paths, revoked=context.revoked)
+    plan.findings += [wish for wish in wishes if isinstance(wish, Finding)]
     return plan
+
+
+def _findings_of_readers(context: Context, resources: list[str]) -> list[Finding]:
+    """Readers serve several resources, so they may meet one file twice, or one that is not this run's business."""
+    log = context.setup.log
+    met_anyway = set(log.findings)
+    if "permissions" in resources:
+        context.setup.report_the_rest()
+    is_whole = len(resources) == len(RESOURCES)
+    return [
+        finding
+        for finding in dict.fromkeys(log.findings)
+        if finding.subject.resource in resources
+        or (finding.subject.resource == OTHER and (is_whole or finding.subject.guardrail or finding in met_anyway))
+    ]
 
 
 def _tool_behind(context: Context, item: Item) -> str:
@@ -116,7 +144,9 @@ def _stands(context: Context, resources: list[str], claim: Claim) -> bool:
     return (
         _is_out_of_scope(options, resources, claim)
         or not all(getattr(options, opt_in, False) for opt_in in claim.opt_ins)
-        or not setup.speaks_for(claim.tool, in_a_project=bool(claim.project))
+        # What has no file for its origin came from the options, and needs no source.
+        or (os.path.isabs(claim.origin) and not setup.speaks_for(claim.tool, in_a_project=bool(claim.project)))
         or is_within_any(claim.origin, setup.log.unavailable)
-        or bool(claim.repository and not os.path.isdir(claim.repository))
+        # Trust is withdrawn from a folder whether it is there or not.
+        or bool(claim.project and claim.resource != "trust" and not os.path.isdir(claim.project))
     )

@@ -38,7 +38,7 @@ class Policy:
     block_mcp_servers: Sequence[str] = ()
     allow_plugins: Sequence[str] | None = None
     block_plugins: Sequence[str] = ()
-    deny_rules: Sequence[str] = ()
+    deny_rules: Sequence[str] | None = None
     never_allow_rules: Sequence[str] = ()
     fail_on_lost_guardrail: bool = False
 
@@ -82,6 +82,10 @@ class Options:
     agy_version: str | None = None
     toml_library: str | None = None
     policy: Policy = field(default_factory=Policy)
+
+    @property
+    def lists_deny_rules(self) -> bool:
+        return self.policy.deny_rules is not None
 
     def covers(self, project: str) -> bool:
         return not self.roots or any(is_within(project, root) for root in self.roots)

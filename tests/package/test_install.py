@@ -37,7 +37,7 @@ def test_the_installed_playbook_plans_applies_and_rolls_back(home, tmp_path, rep
     assert play("--check").changed
     assert home.snapshot() == before
     applied = play()
-    assert "github" in home.json(MCP)["mcpServers"]
+    assert '"github"' in home.text(MCP)
     assert "DEPRECATION" not in applied.output
     play(state="absent")
     assert home.snapshot() == before

@@ -24,6 +24,10 @@ def slug(name: str, fallback: str = "item") -> str:
     return plain[:MAX_NAME_LENGTH].rstrip("-") or f"{fallback}-{fingerprint(name)}"
 
 
+def unreserved(agent: str) -> str:
+    return f"{agent}-agent" if slug(agent) in RESERVED_AGENTS else agent
+
+
 def distinct_slugs(names: Sequence[str], fallback: str, taken: Iterable[str] = ()) -> list[str]:
     """One slug for each name, no two alike. A name that is already a slug keeps it; the rest go by order."""
     used = set(taken)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from .._errors import MigrationError, UnreadableError
@@ -47,7 +47,8 @@ def _place(key: Key) -> str:
 
 
 class Decider:
-    def __init__(self, ledger: Ledger, survey: Survey, *, rolling_back: bool) -> None:
+    def __init__(self, ledger: Ledger, survey: Survey, *, rolling_back: bool, revoked: Collection[Key]) -> None:
+        self._revoked = revoked
         self._ledger = ledger
         self._survey = survey
         self._rolling_back = rolling_back
@@ -181,7 +182,7 @@ class Decider:
         return None
 
     def _claims_on(self, key: Key, stands: Callable[[Claim], bool]) -> frozenset[Claim]:
-        record = self._ledger.records.get(key)
+        record = None if key in self._revoked else self._ledger.records.get(key)
         renewed = self._claims.get(key, set())
         return frozenset(renewed.union(filter(stands, record.claims - renewed) if record else ()))
 

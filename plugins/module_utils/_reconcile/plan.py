@@ -28,9 +28,10 @@ def make_plan(
     read_only: Collection[str],
     *,
     rolling_back: bool = False,
+    revoked: Collection[Key] = (),
 ) -> Plan:
     survey = Survey(ledger, read_only)
-    decisions = Decider(ledger, survey, rolling_back=rolling_back).decide(items, stands)
+    decisions = Decider(ledger, survey, rolling_back=rolling_back, revoked=revoked).decide(items, stands)
     return _Planner(paths, ledger, survey, decisions, rolling_back).plan()
 
 

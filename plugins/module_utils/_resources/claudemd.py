@@ -11,7 +11,9 @@ from .context import Context, Wishes
 from .place import Place
 
 AS_RULE = Reason(
-    "carried_as_rule", ADAPTED, "A different AGENTS.md stands beside it, so the memory resource makes it a rule."
+    "carried_as_rule",
+    ADAPTED,
+    "It is too long for a link, or another AGENTS.md is beside it, so memory makes it rules.",
 )
 
 
@@ -25,7 +27,7 @@ def wishes(context: Context) -> Wishes:
         if file.neighbour == "same":
             yield Finding(subject, ALREADY_THERE, link.path)
         elif place.refusal:
-            yield Finding(subject, place.refusal)
+            yield place.refused(subject)
         elif file.neighbour == "different":
             yield Finding(subject, AS_RULE)
         else:

@@ -10,7 +10,7 @@ from .._sources.model import Command
 from .context import Context, Wishes
 from .place import Place, by_project
 from .skill_names import name_skills
-from .skill_text import skill_files
+from .skill_text import lost_limits, skill_files
 
 
 def wishes(context: Context) -> Wishes:
@@ -21,11 +21,12 @@ def wishes(context: Context) -> Wishes:
         for command, name in zip(commands, name_skills(skills, commands)[1]):
             subject = Subject("commands", "command", command.name, command.origin)
             if place.refusal:
-                yield Finding(subject, place.refusal)
+                yield place.refused(subject)
                 continue
             folder = f"{place.folder}/skills/{name}"
             files, reason = convert(command, folder, name, {"CLAUDE_PROJECT_DIR": "."})
             yield place.converted(Finding(subject, reason, f"{folder}/SKILL.md"), files, folder)
+            yield from lost_limits(subject, command.document)
 
 
 def convert(command: Command, folder: str, name: str, variables: Mapping[str, str]) -> tuple[list[File], Reason]:

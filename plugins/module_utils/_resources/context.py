@@ -9,7 +9,7 @@ from .._agy.paths import Paths
 from .._findings import Finding
 from .._git import Repositories
 from .._options import Options
-from .._reconcile.artifacts import Item
+from .._reconcile.artifacts import Item, Key
 from .._reconcile.ledger import Ledger
 from .._sources.setup import Setup
 
@@ -32,6 +32,10 @@ class Context:
         self.ledger = ledger
         # More for the module's result, by key.
         self.returned: dict[str, Any] = {}
+        # What an earlier run wrote and the policy now forbids. It goes even if this run lacks the opt-in that added it.
+        self.revoked: set[Key] = set()
+        # The notes that a first plan could not place.
+        self.refused_notes: set[str] = set()
         self._answers: dict[tuple[Any, ...], Any] = {}
 
     def once(self, work: Callable[..., T], *arguments: Any) -> T:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from .._agy import permissions as agy
 from .._agy import runtime
+from .._agy.names import slug, unreserved
 from .._errors import MigrationError
 from .._findings import ADAPTED, MALFORMED, MOVED, UNSUPPORTED, Finding, Reason, Subject
 from .._reconcile.artifacts import Claim, Item, entry, member
@@ -24,6 +26,8 @@ INVALID_RULE = MALFORMED.saying(problem="it is not a valid rule")
 
 GUARD_HOOK = "agy-migrate-guard"
 POLICY = "policy"
+# Only a run that has a list of company rules, if an empty one, takes any back.
+_COMPANY_CLAIM = Claim("permissions", POLICY, "", ("lists_deny_rules",))
 
 
 def surroundings(context: Context, rules: Rules) -> Surroundings:
@@ -41,14 +45,12 @@ def rule_subject(rules: Rules, kind: str, position: int, text: object) -> Subjec
 def company_rules(context: Context) -> Iterator[Item | Finding]:
     """A policy's deny rules, in agy's syntax or Claude Code's. One that would not block is the operator's mistake."""
     in_claudes_syntax = []
-    for text in context.options.policy.deny_rules:
+    for text in context.options.policy.deny_rules or ():
         if agy.parse(text) and agy.can_match(text):
             finding = Finding(
                 Subject("permissions", "deny rule", label(text), POLICY, True), MOVED, context.paths.settings
             )
-            yield Item(
-                Claim("permissions", POLICY), [finding], [member(context.paths.settings, ("permissions", "deny"), text)]
-            )
+            yield Item(_COMPANY_CLAIM, [finding], [member(context.paths.settings, ("permissions", "deny"), text)])
         elif (rule := claude.parse(text)) and claude.enforceable(rule):
             in_claudes_syntax.append(text)
         else:
@@ -64,6 +66,7 @@ def guardrails(context: Context, rules: Rules) -> Iterator[Item | Finding]:
     around = surroundings(context, rules)
     settings = context.paths.settings
     claim = Claim("permissions", rules.origin, rules.project.path if rules.project else "")
+    claim = _COMPANY_CLAIM if rules.origin == POLICY else claim
     guarded: dict[str, list[str]] = {}
     by_guard, denied_natively = [], []
     for kind, listed in (("deny", rules.deny), ("ask", rules.ask)):
@@ -82,12 +85,22 @@ def guardrails(context: Context, rules: Rules) -> Iterator[Item | Finding]:
                 yield Item(claim, [Finding(subject, reason, settings)], members)
                 denied_natively += [text] if kind == "deny" else []
             else:
-                guarded.setdefault(kind, []).append(text)
+                guarded.setdefault(kind, []).extend(_spellings(rule))
                 by_guard.append(Finding(subject, BY_GUARD, context.paths.guard_config))
     if guarded:
         # It runs anyway, and sees what agy's own rules may miss: `cat` on a denied file, `X=1 sudo`.
         guarded["deny"] = [*guarded.get("deny", ()), *denied_natively]
         yield _guard(context, claim, by_guard, around, guarded)
+
+
+def _spellings(rule: claude.Rule) -> list[str]:
+    """A rule on an agent follows it to the name that it has under agy."""
+    name = rule.specifier or ""
+    if rule.tool != "Agent" or not name:
+        return [rule.text]
+    short = name.split(":", 1)[-1]
+    renamed = re.sub("[^a-z0-9*]+", "-", short.lower()) if "*" in short else slug(unreserved(short), "agent")
+    return [rule.text] if renamed in (name, "*") else [rule.text, f"Agent({renamed})"]
 
 
 def _native(rule: claude.Rule, around: Surroundings) -> Form | None:

@@ -9,7 +9,7 @@ from .._agy import runtime
 from .._agy.names import fingerprint, slug
 from .._files import encode_json
 from .._findings import ADAPTED, MALFORMED, MOVED, UNSUPPORTED, Finding, Reason
-from .._reconcile.artifacts import Artifact, File, Item, entry
+from .._reconcile.artifacts import Artifact, File, Item, digest_bytes, entry
 from .._sources.model import Handler, Hooks
 from .context import Context, Wishes
 from .hooks_file import unless_ignored
@@ -40,8 +40,9 @@ def wishes(context: Context) -> Wishes:
         place = Place(context, hooks.project)
         target = f"{place.folder}/hooks.json"
         findings, config, hook = convert(context, hooks, "hooks", target, {})
-        if place.refusal:
-            yield from (Finding(it.subject, place.refusal) if it.arrived else it for it in findings)
+        record = context.ledger.records.get(config.key) if config else None
+        if refusal := place.verdict(bool(config and record and digest_bytes(config.content) in record.digests)):
+            yield from (Finding(it.subject, refusal) if it.arrived else it for it in findings)
         elif config:
             artifacts: list[Artifact] = [config, entry(target, (), hooks.name, hook)]
             # In a repository the entry names this user's home, so it is not for colleagues.

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from .._findings import ADAPTED, HELD, RENAMED, Finding, Reason, Subject, with_differences
-from .._reconcile.artifacts import Item, entry
+from .._reconcile.artifacts import ENTRY, Item, Key, entry
 from .._sources.model import Server
 from .context import Context, Wishes
 from .place import NOT_A_REPOSITORY, Place
 from .scripts import scripts
 from .server_entry import convert
-from .server_names import PROMOTED, depends_on_its_folder, promoted_names
+from .server_names import PROMOTED, depends_on_its_folder, promoted_names, promoted_originals
 
 NEEDS_PROMOTION = Reason(
     "needs_promotion", HELD, "It is limited to {project}, which is no repository. It can be made global.", PROMOTED
@@ -18,7 +18,16 @@ MADE_GLOBAL = Reason("promoted", ADAPTED, "It came from {project}, and is now th
 
 
 def wishes(context: Context) -> Wishes:
+    _revoke_forbidden(context)
     return [_wish(context, server) for server in context.setup.servers]
+
+
+def _revoke_forbidden(context: Context) -> None:
+    originals = promoted_originals(context)
+    for key in context.ledger.records:
+        is_server = key.path == f"{context.paths.config}/mcp_config.json"
+        if is_server and context.options.policy.refusal("mcp_servers", originals.get(key.name, key.name)):
+            context.revoked.add(key)
 
 
 def _wish(context: Context, server: Server) -> Item | Finding:
@@ -26,7 +35,9 @@ def _wish(context: Context, server: Server) -> Item | Finding:
     project = server.project
     promoted_as = context.once(promoted_names).get((project, server.name)) if project else None
     place = Place(context, None if promoted_as else project)
-    refusal = context.options.policy.refusal("mcp_servers", server.name) or place.refusal
+    target = f"{place.folder}/mcp_config.json"
+    is_there = Key(ENTRY, target, ("mcpServers",), server.name) in context.ledger.records
+    refusal = place.verdict(is_there, context.options.policy.refusal("mcp_servers", server.name))
     if project and refusal and refusal.code == NOT_A_REPOSITORY.code:
         refusal = NEEDS_PROMOTION.saying(project=project.path)
     converted = refusal or convert(context, server)
@@ -41,7 +52,6 @@ def _wish(context: Context, server: Server) -> Item | Finding:
         claim = claim._replace(project=project.path, opt_ins=(PROMOTED, *claim.opt_ins))
         differences = [MADE_GLOBAL.saying(project=project.path), *differences]
         differences += [RENAMED.saying(name=name)] if name != server.name else []
-    target = f"{place.folder}/mcp_config.json"
     return Item(
         claim,
         [Finding(subject, with_differences(differences), target)],

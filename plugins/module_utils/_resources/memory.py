@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from .._agy.markdown import ALWAYS_ON_BYTES_PER_SCOPE, BY_GLOB_BYTES_PER_PROJECT
 from .._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
@@ -15,7 +16,7 @@ from .._sources.model import Instruction, Memory, Note, Project
 from .context import Context, Wishes
 from .notes import Scope, lay_out
 from .place import NEEDS_INCLUDE_REPOS, Place, by_project
-from .rule_text import ALWAYS_ON, on_paths, rule_files
+from .rule_text import ALWAYS_ON, Trigger, on_paths, rule_files
 
 EMPTY = Reason("empty", MIGRATED, "It has no text, so there is nothing to write.")
 ORPHAN = Reason(
@@ -23,6 +24,8 @@ ORPHAN = Reason(
 )
 BY_GLOB = Reason("scoped_by_glob", ADAPTED, "It loads once agy touches a file in its project.")
 ON_DEMAND = Reason("on_demand", ADAPTED, "agy's budget for rules is spent, so it loads on demand, through an index.")
+
+_MAX_FOLDERS_IN_A_GLOB = 20
 
 
 def wishes(context: Context) -> Wishes:
@@ -92,7 +95,7 @@ class _Memory:
         for instruction, stem in zip(instructions, stems):
             subject = Subject("memory", "instruction", instruction.name, instruction.origin)
             if place.refusal or not instruction.text.strip():
-                yield Finding(subject, place.refusal or EMPTY)
+                yield place.refused(subject) if place.refusal else Finding(subject, EMPTY)
                 continue
             base = instruction.folder and place.reference(
                 instruction.folder, place.project.path if place.project else ""
@@ -111,17 +114,27 @@ class _Memory:
     def _of_project(self, project: Project | None, memories: list[Memory]) -> Iterator[Item | Finding]:
         place = Place(self._context, project)
         room = ALWAYS_ON_BYTES_PER_SCOPE - self._spent[project]
-        if project is None or not place.refusal:
+        notes = [note.origin for memory in memories for note in memory.notes if note.text.strip()]
+        is_shut_out = self._context.refused_notes.issuperset(notes) and not any(place.has("memory", it) for it in notes)
+        worktrees = [folder for memory in memories for folder in memory.worktrees]
+        if project is None or not (place.refusal or is_shut_out):
             scope = Scope(self._rules_folder(place), "memory", ALWAYS_ON, room, project.path if project else "")
             yield from self._notes(scope, memories, place.claim("memory", ""), [])
         elif place.refusal == NEEDS_INCLUDE_REPOS and project.path in self._in_repository_already:
             # An earlier run put it in the repository. A global copy would have agy load it twice.
-            yield from (Finding(_subject(note), place.refusal) for memory in memories for note in memory.notes)
+            yield from (place.refused(_subject(note)) for memory in memories for note in memory.notes)
         else:
-            scope = Scope(
-                f"{self._plugin}/rules", _label(project.path), on_paths(project.path, ()), BY_GLOB_BYTES_PER_PROJECT
-            )
-            yield from self._notes(scope, memories, Claim("memory", "", project.path), [BY_GLOB])
+            yield from self._by_glob(project, [project.path, *worktrees], memories)
+            return
+        if project and worktrees:
+            # They share the memory, but not the files that git ignores.
+            items = self._by_glob(project, worktrees, memories)
+            yield from (replace(item, findings=[]) for item in items if isinstance(item, Item))
+
+    def _by_glob(self, project: Project, folders: list[str], memories: list[Memory]) -> Iterator[Item | Finding]:
+        trigger = Trigger("glob", ", ".join(on_paths(folder, ()).globs for folder in folders[:_MAX_FOLDERS_IN_A_GLOB]))
+        scope = Scope(f"{self._plugin}/rules", _label(project.path), trigger, BY_GLOB_BYTES_PER_PROJECT)
+        return self._notes(scope, memories, Claim("memory", "", project.path), [BY_GLOB])
 
     def _orphans(self, memories: list[Memory]) -> Iterator[Item | Finding]:
         if self._context.options.include_orphan_memory:

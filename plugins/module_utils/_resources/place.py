@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from .._agy.paths import WORKSPACE_FOLDER
-from .._findings import HELD, UNSUPPORTED, UNTRUSTED, Finding, Reason
+from .._findings import ADAPTED, HELD, UNSUPPORTED, UNTRUSTED, Finding, Reason, Subject
 from .._git import GitUnavailableError
 from .._reconcile.artifacts import SHARED_MODE, Artifact, Claim, File, Item
 from .._sources.model import Project
@@ -18,10 +18,21 @@ from .context import Context
 NEEDS_INCLUDE_REPOS = Reason(
     "needs_include_repos", HELD, "It belongs in a repository, and those are written only on request.", "include_repos"
 )
+LEFT_AS_IT_IS = Reason(
+    "in_repository_already",
+    ADAPTED,
+    "An earlier run put it in its repository. Only include_repos brings it up to date.",
+)
+FORBIDDEN_BUT_THERE = Reason(
+    "forbidden_but_installed",
+    HELD,
+    "Your policy forbids it, but it is in a repository from an earlier run.",
+    "include_repos",
+)
 NOT_A_REPOSITORY = Reason(
     "not_a_repository",
     UNSUPPORTED,
-    "{project} is not in a git repository. Move the item to the user's scope, or run git init.",
+    "{project} is not in a git repository. Move the item to the user's scope, or into a repository.",
 )
 
 
@@ -46,6 +57,24 @@ class Place:
             self.refusal = NOT_A_REPOSITORY.saying(project=project.path)
         elif project and not context.options.include_repos:
             self.refusal = NEEDS_INCLUDE_REPOS
+
+    def refused(self, subject: Subject, origin: str = "") -> Finding:
+        """The finding for an item of a place that may not be written. `origin` is its claim's, if not its source."""
+        return Finding(
+            subject, self.verdict(self.has(subject.resource, origin or subject.source)) or NEEDS_INCLUDE_REPOS
+        )
+
+    def verdict(self, is_there: bool, by_policy: Reason | None = None) -> Reason | None:
+        """Why an item is not written. `is_there` says that an earlier run wrote it."""
+        if is_there and self.refusal == NEEDS_INCLUDE_REPOS:
+            return FORBIDDEN_BUT_THERE if by_policy else LEFT_AS_IT_IS
+        return by_policy or self.refusal
+
+    def has(self, resource: str, origin: str) -> bool:
+        """Whether an earlier run wrote something in this project from that source."""
+        return self.project is not None and (resource, origin, self.project.path) in self._context.once(
+            _in_repositories
+        )
 
     def claim(self, resource: str, origin: str, opt_ins: tuple[str, ...] = ()) -> Claim:
         if self.project:
@@ -72,6 +101,11 @@ class Place:
     def reference(self, path: str, start: str) -> str:
         """A repository moves between machines, so paths in it are relative."""
         return os.path.relpath(path, start) if self.project else path
+
+
+def _in_repositories(context: Context) -> set[tuple[str, str, str]]:
+    claims = {claim for record in context.ledger.records.values() for claim in record.claims}
+    return {(claim.resource, claim.origin, claim.repository) for claim in claims}
 
 
 def by_project(items: Iterable[T]) -> dict[Project | None, list[T]]:

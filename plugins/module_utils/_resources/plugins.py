@@ -18,7 +18,7 @@ from .plugin_files import PluginFiles
 from .scripts import scripts
 from .server_names import plugin_folders
 from .skill_names import name_skills
-from .skill_text import not_among, skill_files
+from .skill_text import lost_limits, not_among, skill_files
 from .variables import USER_CONFIG, fill, option_variable
 
 ORIGINAL_FILES = "source"
@@ -30,7 +30,9 @@ def wishes(context: Context) -> Wishes:
     for plugin in context.setup.plugins:
         subject = Subject("plugins", "plugin", plugin.id, plugin.root)
         place = Place(context, plugin.project)
-        refusal = context.options.policy.refusal("plugins", plugin.id, plugin.name) or place.refusal
+        refusal = place.verdict(
+            place.has("plugins", plugin.origin), context.options.policy.refusal("plugins", plugin.id, plugin.name)
+        )
         try:
             yield _refused(plugin, subject, refusal) if refusal else _Conversion(context, place, plugin).item(subject)
         except UnreadableError as error:
@@ -92,6 +94,9 @@ class _Conversion:
             files, reason = commands.convert(command, f"{self._folder}/skills/{name}", name, placeholders)
             self._artifacts += files
             self._report("command", command.name, command.origin, reason, files[-1].path)
+        prompts = [(it.name, f"{it.path}/SKILL.md", it.document) for it in plugin.skills]
+        for name, origin, document in [*prompts, *((it.name, it.origin, it.document) for it in plugin.commands)]:
+            self._findings += lost_limits(Subject("plugins", "skill", f"{plugin.name}:{name}", origin), document)
         for agent, file, reason in subagents.convert(
             self._context, plugin.agents, f"{self._folder}/agents", placeholders
         ):

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from .._agy import permissions as agy
 from .._errors import UnreadableError
-from .._files import MAX_TEXT_BYTES, decode, encode_json, parse_object, read_bytes
+from .._files import MAX_TEXT_BYTES, decode, encode_json, parse_object, read_bytes, read_object
 from .._findings import ADAPTED, BY_POLICY, HELD, MOVED, UNSUPPORTED, Finding, Reason, Subject
-from .._formats.values import as_list, as_map
+from .._formats.values import as_list, as_map, as_strings
 from .._reconcile.artifacts import NODE, Claim, File, Item, Key, Part, digest_bytes, member
 from .._runtime import rules as claude
 from .._sources.model import Rules
@@ -47,6 +48,7 @@ class _Candidate(NamedTuple):
 
 
 def allow_rules(context: Context) -> Iterator[Item | Finding]:
+    _revoke_forbidden(context)
     candidates = []
     for rules in context.setup.rules:
         for position, text in enumerate(rules.allow):
@@ -73,6 +75,17 @@ def _translate(context: Context, rules: Rules, text: object) -> Form | Reason:
     if form is None or (rule.tool == "Bash" and (rule.specifier or "").strip().rpartition("/")[2] in _OPEN_ENDED):
         return INEXPRESSIBLE
     return BY_POLICY.saying(rule="never_allow_rules") if any(_is_banned(context, it) for it in form.rules) else form
+
+
+def _revoke_forbidden(context: Context) -> None:
+    if context.options.policy.never_allow_rules:
+        permissions = as_map(as_map(read_object(context.paths.settings)).get("permissions"))
+        banned = (rule for rule in as_strings(permissions.get("allow")) if _is_banned(context, rule))
+        context.revoked.update(_allowed(context, rule).key for rule in banned)
+
+
+def _allowed(context: Context, rule: str) -> Part:
+    return member(context.paths.settings, ("permissions", "allow"), rule)
 
 
 def _is_banned(context: Context, rule: str) -> bool:
@@ -120,13 +133,19 @@ class _Proposal:
         # agy-migrate's proposal has no `rules`, and is far wider than ours. Unless it was reviewed, ours replaces it.
         if on_disk is not None and not is_edited and b'"rules"' not in on_disk:
             on_disk = None
-        # A run that applies must not slip new rules into the file that it applies.
-        is_frozen = is_edited or (on_disk is not None and options.apply_permissions)
+        # Once the file is edited or applied it counts as reviewed, and no run may slip a new rule into it.
+        claims = (claim for record in context.ledger.records.values() for claim in record.claims)
+        is_applied = options.apply_permissions or any("apply_permissions" in claim.opt_ins for claim in claims)
+        is_frozen = is_edited or (on_disk is not None and is_applied)
         if self._details or is_frozen:
             claim = Claim("permissions", f"{options.claude_dir}/settings.json")
             yield Item(claim, [], [File(self._path, encode_json(proposal))], dormant=is_frozen)
         if not options.apply_permissions:
-            yield from map(self._unapplied, self._candidates)
+            offered = None
+            # A damaged file stops only a run that would apply it.
+            with suppress(UnreadableError):
+                offered = set(as_strings(self._reviewed(on_disk))) if on_disk is not None and is_frozen else None
+            yield from (self._unapplied(candidate, offered) for candidate in self._candidates)
         elif options.approved_permissions is not None:
             yield from self._applied(list(options.approved_permissions), "the approved file")
         else:
@@ -134,18 +153,18 @@ class _Proposal:
                 self._reviewed(on_disk) if on_disk is not None else sorted(self._details), self._path
             )
 
-    def _member(self, rule: str) -> Part:
-        return member(self._context.paths.settings, ("permissions", "allow"), rule)
-
     def _arrived(self, candidate: _Candidate) -> Finding:
         match = candidate.form.match
         reason = MOVED if match == EQUAL else NOT_EQUAL.saying(match=match)
         return Finding(candidate.subject, reason, self._context.paths.settings)
 
-    def _unapplied(self, candidate: _Candidate) -> Item | Finding:
-        if all(self._member(rule).key in self._context.ledger.records for rule in candidate.form.rules):
+    def _unapplied(self, candidate: _Candidate, offered: set[str] | None) -> Item | Finding:
+        if all(_allowed(self._context, rule).key in self._context.ledger.records for rule in candidate.form.rules):
             return replace(self._item(self._arrived(candidate), candidate.form.rules), dormant=True)
-        return Finding(candidate.subject, PROPOSED.saying(path=self._path), self._path)
+        is_offered = offered is None or not offered.isdisjoint(candidate.form.rules)
+        return Finding(
+            candidate.subject, (PROPOSED if is_offered else NOT_REVIEWED).saying(path=self._path), self._path
+        )
 
     def _reviewed(self, content: bytes) -> list[Any]:
         """The file's allow list, less the rules that we proposed once and the source has since withdrawn."""
@@ -176,4 +195,4 @@ class _Proposal:
 
     def _item(self, finding: Finding, rules: list[str]) -> Item:
         claim = Claim("permissions", finding.subject.source, "", ("apply_permissions",))
-        return Item(claim, [finding], [self._member(rule) for rule in rules])
+        return Item(claim, [finding], [_allowed(self._context, rule) for rule in rules])

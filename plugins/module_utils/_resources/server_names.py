@@ -52,6 +52,11 @@ def _promoted_earlier(context: Context) -> list[tuple[str, str]]:
     ]
 
 
+def promoted_originals(context: Context) -> dict[str, str]:
+    """For each server that an earlier run promoted and this one leaves alone, its name in the source."""
+    return {name: name.removesuffix(_suffix(project)) for name, project in context.once(_promoted_earlier)}
+
+
 def promoted_names(context: Context) -> dict[tuple[Project, str], str]:
     """The global name of each project server that this run promotes. Different servers never share one."""
     if not context.options.promote_project_mcp:
@@ -88,7 +93,7 @@ def _of_plugins_left_alone(context: Context) -> Iterator[tuple[str, str]]:
 def _global_names(context: Context) -> dict[str, str]:
     setup = context.setup
     names = {server.name: server.name for server in setup.servers if server.project is None}
-    names.update({name: name.removesuffix(_suffix(project)) for name, project in context.once(_promoted_earlier)})
+    names.update(promoted_originals(context))
     names.update({name: original for (_, original), name in context.once(promoted_names).items()})
     names.update(_of_plugins_left_alone(context))
     for plugin in setup.plugins:

@@ -9,11 +9,11 @@ from typing import Any
 
 from .._agy import markdown as agy
 from .._files import encode_text
-from .._findings import ADAPTED, IGNORED_FIELDS, Reason
+from .._findings import ADAPTED, IGNORED_FIELDS, UNSUPPORTED, Finding, Reason, Subject
 from .._formats import markdown
 from .._formats.frontmatter import Document
 from .._formats.split import split_text
-from .._formats.values import as_flag, as_list, as_strings, as_text
+from .._formats.values import as_flag, as_list, as_map, as_strings, as_text
 from .._reconcile.artifacts import File
 from .variables import fill
 
@@ -25,6 +25,10 @@ PLACEHOLDERS = Reason(
 SHORTENED = Reason("description_shortened", ADAPTED, "Its description is cut to agy's limit of 1,024 characters.")
 CONTINUED = Reason(
     "body_continued", ADAPTED, "agy loads 24,000 bytes of a skill, so the text points to a file with the rest."
+)
+
+LIMIT_LOST = Reason(
+    "skill_limit", UNSUPPORTED, "agy cannot restrict tools while one skill is in use. Make it a deny rule or a hook."
 )
 
 _CONTINUATION = "SKILL.continued.md"
@@ -47,6 +51,20 @@ def ignored_fields(document: Document) -> list[Reason]:
     return [IGNORED_FIELDS.saying(fields=", ".join(names))] if names else []
 
 
+def lost_limits(subject: Subject, document: Document) -> list[Finding]:
+    """A skill can restrict the agent while it is in use. Under agy it runs without that."""
+    fields = document.fields
+    limits = {
+        "disallowed-tools": fields.get("disallowed-tools"),
+        "hooks": as_map(fields.get("hooks")).get("PreToolUse"),
+    }
+    return [
+        Finding(subject._replace(kind="limit", name=f"{subject.name}: {name}", guardrail=True), LIMIT_LOST)
+        for name, value in limits.items()
+        if value
+    ]
+
+
 def works_as_it_is(document: Document, name: str) -> bool:
     """Whether agy would load this file under this name, and make of it what Claude Code does."""
     fields, body = document.fields, document.body
@@ -62,7 +80,7 @@ def works_as_it_is(document: Document, name: str) -> bool:
         and not any(f"${{CLAUDE_{variable}_DIR}}" in body for variable in ("SKILL", "PROJECT"))
         and not any(pattern.search(body) for pattern in (_ARGUMENTS, _INLINE_SHELL))
         and not ("```!" in body and _SHELL_FENCE.search(body))
-        and not fields.get("arguments")
+        and not (fields.get("arguments") or (fields.get("argument-hint") and _POSITIONAL.search(body)))
     )
 
 

@@ -17,7 +17,7 @@ from .._sources.model import Skill, SkillFolder
 from .context import Context, Wishes
 from .place import Place
 from .skill_names import skill_names
-from .skill_text import ignored_fields, not_among, skill_files, works_as_it_is
+from .skill_text import ignored_fields, lost_limits, not_among, skill_files, works_as_it_is
 
 REPAIRED = Reason(
     "skill_repaired",
@@ -31,7 +31,10 @@ def wishes(context: Context) -> Wishes:
     for folder in context.setup.skill_folders:
         place = Place(context, folder.project)
         if place.refusal:
-            yield from (Finding(_subject(skill), place.refusal) for skill in folder.skills)
+            yield from (
+                place.refused(_subject(skill), folder.path if place.has("skills", folder.path) else "")
+                for skill in folder.skills
+            )
         else:
             yield from _of_folder(context, place, folder)
 
@@ -44,6 +47,7 @@ def _of_folder(context: Context, place: Place, folder: SkillFolder) -> Iterator[
     manifest = f"{place.folder}/skills.json"
     linked, excluded = [], set(folder.passed_over)
     for skill in folder.skills:
+        yield from lost_limits(_subject(skill), skill.document)
         name = context.once(skill_names)[folder.project, skill.path]
         target = f"{place.folder}/skills/{name}"
         needs_repair = name != os.path.basename(skill.path) or not works_as_it_is(skill.document, name)

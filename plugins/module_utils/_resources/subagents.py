@@ -7,10 +7,11 @@ from typing import Any
 
 from .._agy import markdown as agy
 from .._agy.binary import find_agy, installed_version, parse_version
-from .._agy.names import RESERVED_AGENTS, distinct_slugs, slug
+from .._agy.names import distinct_slugs, unreserved
 from .._agy.tools import Toolset, toolset
 from .._findings import ADAPTED, IGNORED_FIELDS, RENAMED, Finding, Reason, Subject, with_differences
 from .._reconcile.artifacts import File
+from .._runtime.names import listed_in
 from .._sources.model import Agent
 from .context import Context, Wishes
 from .place import Place, by_project
@@ -27,7 +28,7 @@ def wishes(context: Context) -> Wishes:
     for project, agents in by_project(context.setup.agents).items():
         place = Place(context, project)
         if place.refusal:
-            yield from (Finding(_subject(agent), place.refusal) for agent in agents)
+            yield from (place.refused(_subject(agent)) for agent in agents)
             continue
         for agent, file, reason in convert(context, agents, f"{place.folder}/agents", {}):
             # agy also takes an agent as a folder of that name.
@@ -41,7 +42,7 @@ def _subject(agent: Agent) -> Subject:
 def convert(
     context: Context, agents: Sequence[Agent], folder: str, variables: Mapping[str, str]
 ) -> Iterator[tuple[Agent, File, Reason]]:
-    wanted = [f"{agent.name}-agent" if slug(agent.name) in RESERVED_AGENTS else agent.name for agent in agents]
+    wanted = [unreserved(agent.name) for agent in agents]
     for agent, name in zip(agents, distinct_slugs(wanted, "agent")):
         tools, lost = _tools(agent, context.once(_hosts_toolset))
         fields: dict[str, Any] = {
@@ -53,7 +54,10 @@ def convert(
             "mainAgent": False,
             "subagent": True,
         }
-        if agent.tools is not None or any(tool.startswith(("mcp__", "*")) for tool in agent.disallowed_tools):
+        limits_mcp = any(tool.startswith(("mcp__", "*")) for tool in agent.disallowed_tools) or any(
+            "mcp__" in matcher or not listed_in(matcher) for matcher in agent.checked_by_hooks
+        )
+        if agent.tools is not None or limits_mcp:
             fields["inheritMcp"] = False
         differences = [
             *([TOOLS_LOST.saying(tools=", ".join(lost))] if lost else []),
@@ -81,10 +85,18 @@ def _tools(agent: Agent, available: Toolset) -> tuple[list[str], list[str]]:
         plain = _SAME_AS.get(tool, tool).removesuffix("(*)")
         if plain in barred or "*" in barred or tool.partition("(")[0] in _OF_NO_USE:
             continue
-        if plain in available:
+        if plain in available and any(_matches(matcher, plain) for matcher in agent.checked_by_hooks):
+            lost.append(f"{plain} checked by its hook")
+        elif plain in available:
             granted += [name for name in available[plain] if name not in barred_names]
         else:
             lost.append(tool.partition("(")[0] + ("(…)" if "(" in tool else ""))
     if "run_command" in granted:
         lost = [tool for tool in lost if tool not in ("Glob", "LS", "Bash(…)")]
     return list(dict.fromkeys(granted)), list(dict.fromkeys(lost))
+
+
+def _matches(matcher: str, tool: str) -> bool:
+    """A regular expression is taken to match: that costs a tool, where a wrong guess would cost its check."""
+    listed = listed_in(matcher)
+    return not listed or tool in (_SAME_AS.get(name, name) for name in listed)

@@ -13,6 +13,7 @@ from .._findings import Reason, Subject
 from .._formats.frontmatter import Document
 
 NOTHING: Mapping[str, Any] = MappingProxyType({})
+GUARDING_EVENTS = ("PreToolUse", "PermissionRequest")
 
 
 class Project(NamedTuple):
@@ -57,6 +58,8 @@ class Agent(NamedTuple):
     tools: Sequence[str] | None = None
     disallowed_tools: Sequence[str] = ()
     ignored_fields: Sequence[str] = ()
+    # The matchers of the PreToolUse hooks in its own frontmatter.
+    checked_by_hooks: Sequence[str] = ()
 
 
 class Server(NamedTuple):
@@ -127,7 +130,7 @@ class Handler(NamedTuple):
     fields: Mapping[str, Any]
 
     def subject(self, resource: str, origin: str) -> Subject:
-        is_guardrail = self.event in ("PreToolUse", "PermissionRequest") and not self.fields.get("async")
+        is_guardrail = self.event in GUARDING_EVENTS and not self.fields.get("async")
         return Subject(resource, "hook", self.name, origin, is_guardrail)
 
 

@@ -6,7 +6,8 @@ import filecmp
 import os
 from collections.abc import Sequence
 
-from ..._files import is_within
+from ..._agy.markdown import MAX_LINKED_BYTES
+from ..._files import encode_text, is_within
 from ..._findings import SWITCHED_OFF, Subject
 from ..._formats import frontmatter, markdown
 from ..._formats.globs import expand_braces, split_list
@@ -48,14 +49,15 @@ class InstructionReader:
     def _read_outside_repositories(self) -> None:
         """Claude Code reads every folder above a project, and agy none. They become the user's, limited by a glob."""
         config = self._config
-        trusted = [project for project in config.projects_and_home if project.trusted]
+        trusted = [project for project in config.unscoped.projects_and_home if project.trusted]
+        in_scope = {folder for it in trusted if config.options.covers(it.path) for folder in config.folders_above(it)}
         with_agents_files = {
             folder
             for project in filter(self._reads_agents_files, trusted)
             for folder in config.folders_above(project)
             if folder != project.path
         }
-        for folder in sorted({folder for project in trusted for folder in config.folders_above(project)}):
+        for folder in sorted({config.home, *in_scope}):
             names = [*_CLAUDE_FILES, *(_AGENTS_FILES if folder in with_agents_files else ())]
             if folder == config.home:
                 # Its .claude folder is the user's own, or not in use.
@@ -81,7 +83,7 @@ class InstructionReader:
 
     def _reads_agents_files(self, project: Project) -> bool:
         """By default Claude Code reads AGENTS.md only where it finds no file of its own."""
-        config = self._config
+        config = self._config if self._config.options.covers(project.path) else self._config.unscoped
         plugin = as_map(merged_map(config.layers(project), "pluginConfigs").get("agents-md@builtin"))
         mode = as_map(plugin.get("options")).get("instructionFiles", "claude-md-or-agents-md")
         if mode != "claude-md-or-agents-md":
@@ -95,6 +97,8 @@ class InstructionReader:
         if text is None:
             return
         neighbour = _neighbour(f"{place.origin}/AGENTS.md", instruction.origin, text)
+        if neighbour == "nothing" and len(encode_text(text)) > MAX_LINKED_BYTES:
+            neighbour = "different"
         self.files.append(InstructionFile(instruction.origin, project, neighbour))
         if neighbour == "different":
             self._keep(instruction, text)

@@ -10,7 +10,7 @@ from ..._files import is_within_any
 from ..._findings import MALFORMED, SHADOWED, Subject
 from ..._formats import frontmatter
 from ..._formats.globs import split_list
-from ..._formats.values import as_strings, as_text
+from ..._formats.values import as_list, as_map, as_strings, as_text
 from ..log import ReadLog, is_folder
 from ..model import Agent, Command, Project, Skill
 
@@ -115,6 +115,7 @@ class PromptReader:
         disallowed = _tool_list(fields.get("disallowedTools"))
         if fields.get("permissionMode") == "plan" and not self._plugin:
             disallowed += ["Edit", "Write", "Bash"]
+        groups = as_list(as_map(fields.get("hooks")).get("PreToolUse"))
         return Agent(
             name=name,
             origin=subject.source,
@@ -124,6 +125,8 @@ class PromptReader:
             tools=None if "*" in tools else tools,
             disallowed_tools=disallowed,
             ignored_fields=[key for key in _AGENT_FIELDS_WITH_EFFECT if fields.get(key) not in _AS_BY_DEFAULT],
+            # Claude Code ignores the hooks of a plugin's agent.
+            checked_by_hooks=[] if self._plugin else [as_text(as_map(group).get("matcher")) for group in groups],
         )
 
 

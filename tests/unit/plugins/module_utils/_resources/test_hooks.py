@@ -93,3 +93,12 @@ def test_a_byte_order_mark_goes_while_we_are_in_the_file(home):
     assert list(home.json(HOOKS)) == ["mine", "claude-code-user"]
     home.roll_back()
     assert home.text(HOOKS) == '\ufeff{"mine": {}}'
+
+
+def test_a_projects_hook_counts_as_lost_only_while_it_is_not_in_place(home):
+    settings = home.project("app") / ".claude/settings.json"
+    home.write(settings, {"hooks": handlers("PreToolUse", {"command": "a"})})
+    home.apply(include_repos=True)
+    assert not home.apply().finding("PreToolUse #1")["lost_guardrail"]
+    home.write(settings, {"hooks": handlers("PreToolUse", {"command": "b"})})
+    assert home.apply().finding("PreToolUse #1")["lost_guardrail"]

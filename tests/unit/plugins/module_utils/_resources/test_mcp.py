@@ -175,3 +175,19 @@ def test_a_missing_state_file_is_not_a_deletion(home):
     home.apply(include_repos=True)
     (home / ".claude.json").unlink()
     assert not home.apply(include_repos=True)["changed"]
+
+
+def test_policy_takes_out_a_promoted_server_without_the_opt_in(home):
+    home.state(mcpServers={"fine": {"command": "a"}})
+    for name in ("a", "b"):
+        home.project(name, mcpServers={"bad": {"command": name}})
+    home.apply(promote_project_mcp=True)
+    home.apply(policy={"block_mcp_servers": ["bad"]})
+    assert list(servers(home)) == ["fine"]
+
+
+def test_a_forbidden_server_that_is_still_in_a_repository_is_reported_as_there(home):
+    home.project("app", mcpServers={"bad": {"command": "a"}})
+    home.apply(include_repos=True)
+    assert home.apply().reason("bad") == "in_repository_already"
+    assert home.apply(policy={"block_mcp_servers": ["bad"]}).reason("bad") == "forbidden_but_installed"

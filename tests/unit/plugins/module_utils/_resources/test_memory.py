@@ -59,15 +59,16 @@ def test_a_repository_is_matched_to_its_memory(home, rules, name):
     assert not home.apply()["changed"]
 
 
-def test_a_worktrees_memory_is_its_main_checkouts(home, rules):
-    main = home / "main"
-    git(home.path, "init", "-q", "main")
+def test_a_repositorys_memory_reaches_its_worktrees(home, rules):
+    main = home.project("main")
     git(main, "commit", "--allow-empty", "-m", "Start")
     git(main, "worktree", "add", str(home / "fix"))
-    home.project("fix", is_repository=False)
     home.note(main, "fact", "A fact.")
     home.apply()
-    assert only(rules())["globs"] == f"{main}/**"
+    assert only(rules())["globs"] == f"{main}/**, {home.path}/fix/**"
+    assert home.apply(include_repos=True).reason("fact") == "migrated"
+    assert only(rules())["globs"] == f"{home.path}/fix/**"
+    assert not home.apply()["changed"]
 
 
 def test_an_unrecorded_project_is_found_through_its_transcript(home, rules):
@@ -178,3 +179,22 @@ def test_instructions_above_a_repository_apply_there_only(home, rules):
     home.write("work/CLAUDE.md", "Company style.")
     home.apply()
     assert only(rules())["globs"] == f"{home.path}/work/**"
+
+
+@pytest.mark.parametrize("obstacle", ["link", "gitignore"])
+def test_memory_that_its_repository_cannot_take_stays_in_the_global_plugin(home, rules, obstacle):
+    app = home.project("app")
+    home.note(app, "fact", "A fact.")
+    home.write(app / ".claude/settings.json", {})
+    home.link(app / ".agents", ".claude") if obstacle == "link" else home.write(app / ".gitignore", "!*.md\n")
+    home.apply()
+    result = home.apply(include_repos=True)
+    assert (result.reason("fact"), result["changed"], len(rules())) == ("scoped_by_glob", False, 1)
+
+
+def test_a_claude_md_that_agy_would_cut_off_becomes_rules(home, rules):
+    app = home.project("app")
+    home.write(app / "CLAUDE.md", "A line of advice.\n\n" * 2000)
+    assert home.apply(include_repos=True).reason("app/CLAUDE.md") == "carried_as_rule"
+    assert sum(rule["body"].count("advice") for rule in rules(app / ".agents/rules").values()) == 2000
+    assert not (app / "AGENTS.md").is_symlink()

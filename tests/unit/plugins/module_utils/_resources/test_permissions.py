@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
 from ansible_collections.devfleet.antigravity.plugins.module_utils._resources import rule_forms
 from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime import rules, shell
-from tests.support.home import CONFIG, SETTINGS, STATE
+from tests.support.home import CONFIG, SETTINGS, STATE, Home
 
 PROPOSAL = f"{STATE}/proposed-permissions.json"
 HOOKS = f"{CONFIG}/hooks.json"
@@ -106,15 +106,56 @@ def test_a_rule_that_the_reviewer_struck_is_not_applied_now_or_later(home):
     assert applied(home) == ["command(ls)"]
 
 
-def test_a_rule_that_appears_after_the_review_waits_for_the_next(home):
+def test_a_rule_that_appears_after_the_review_is_applied_only_once_it_is_added(home):
     allow(home, "Bash(ls:*)")
     home.apply()
     allow(home, "Bash(ls:*)", "Bash(rm:*)")
+    for options in ({"apply_permissions": True}, {}, {"apply_permissions": True}):
+        assert home.apply(**options).reason("Bash(rm:*)") == "not_in_review"
+        assert applied(home) == ["command(ls)"]
+    home.merge(PROPOSAL, allow=["command(ls)", "command(rm)"])
     home.apply(apply_permissions=True)
+    assert applied(home) == ["command(ls)", "command(rm)"]
+
+
+def test_a_ban_withdraws_an_applied_rule_without_the_opt_in(home):
+    allow(home, "Bash(ls:*)", "Bash(curl:*)")
+    home.apply(apply_permissions=True)
+    home.apply(policy={"never_allow_rules": ["command(curl)"]})
     assert applied(home) == ["command(ls)"]
+
+
+def test_company_rules_need_no_source_and_go_only_when_a_policy_drops_them(tmp_path):
+    home = Home(tmp_path / "bare")
+    home.apply(policy={"deny_rules": ["Bash(sudo:*)", "Read(*.pem)"]})
+    assert applied(home, "deny") == ["command(sudo)"]
+    home.settings()
+    assert not home.apply()["changed"]
+    home.apply(policy={"deny_rules": []})
+    assert not (home / ".gemini").exists()
+
+
+@pytest.mark.parametrize(("name", "renamed"), [("Prod_Deployer", "prod-deployer"), ("research", "research-agent")])
+def test_a_deny_rule_follows_an_agent_to_its_new_name(home, call_tool, name, renamed):
+    home.settings(permissions={"deny": [f"Agent({name})"]})
     home.apply()
-    assert home.json(PROPOSAL)["allow"] == ["command(ls)", "command(rm)"]
-    assert applied(home) == ["command(ls)"]
+    assert call_tool(HOOKS, "invoke_subagent", {"Subagents": [{"TypeName": renamed}]})
+    assert not call_tool(HOOKS, "invoke_subagent", {"Subagents": [{"TypeName": "other"}]})
+
+
+def test_a_lost_sandbox_is_reported_whenever_permissions_are_moved(home):
+    home.settings(sandbox={"enabled": True}, model="opus")
+    assert [(it["name"], it["lost_guardrail"]) for it in home.apply(only="permissions")["findings"]] == [
+        ("sandbox", True)
+    ]
+
+
+def test_an_unplugged_project_keeps_its_guardrails(home, tmp_path):
+    app = home.project(tmp_path / "drive/app", mcpServers={"db": {"command": "db"}})
+    home.write(app / ".claude/settings.json", {"permissions": {"deny": ["Bash(make deploy:*)"]}})
+    home.apply(promote_project_mcp=True)
+    app.parent.rename(tmp_path / "away")
+    assert not home.apply(promote_project_mcp=True)["changed"]
 
 
 def test_a_withdrawn_rule_goes_and_the_reviewers_own_stays(home):

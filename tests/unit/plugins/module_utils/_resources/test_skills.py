@@ -122,3 +122,8 @@ def test_a_skills_folder_that_both_tools_share_is_left_alone(home):
     result = home.apply(include_repos=True)
     assert (result.reason("deploy"), result.reason("ship")) == ("already_there", "target_inside_source")
     assert home.names(app / ".agents/skills") == ["deploy"]
+
+
+def test_a_limit_that_a_skill_puts_on_itself_is_a_lost_guardrail(home):
+    skill(home, "audit", markdown(name="audit", description="d", disallowed_tools="Bash"))
+    assert home.apply().finding("audit: disallowed-tools")["lost_guardrail"]

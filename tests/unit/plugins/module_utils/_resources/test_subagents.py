@@ -27,6 +27,8 @@ def converted(home, front):
         ({"tools": "[]"}, [], False),
         ({"disallowedTools": "Write, Edit, Bash(rm *)"}, ["read_file", "search_web"], True),
         ({"disallowedTools": "Read, mcp__db"}, EVERYTHING[1:], False),
+        ({"tools": "Read, Bash", "hooks": "\n  PreToolUse:\n    - matcher: Bash"}, ["read_file"], False),
+        ({"hooks": "\n  PreToolUse:\n    - hooks: []"}, [], False),
         ({"permissionMode": "plan"}, ["read_file", "search_web"], True),
     ],
 )

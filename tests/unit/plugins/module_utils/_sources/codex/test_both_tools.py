@@ -137,7 +137,7 @@ def test_a_policy_and_a_proposal_follow_on_a_host_with_only_codex(home):
     home.apply(policy={"deny_rules": ["Bash(rm *)"]}, apply_permissions=True)
     assert home.json(SETTINGS)["permissions"] == {"deny": ["command(rm)"], "allow": ["command(ls)"]}
     home.write(".codex/rules/default.rules", "")
-    home.apply(apply_permissions=True)
+    home.apply(policy={"deny_rules": []}, apply_permissions=True)
     assert not (home / SETTINGS).exists()
 
 
