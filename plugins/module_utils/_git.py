@@ -42,6 +42,13 @@ def _pointer(path: str, prefix: str = "") -> str | None:
     return os.path.realpath(os.path.join(os.path.dirname(path), os.fsdecode(data).removeprefix(prefix).strip()))
 
 
+def linked_worktrees(main: str) -> list[str]:
+    """The worktrees that a checkout or bare repository lists, if they exist and name it in turn."""
+    git_dir = f"{main}/.git" if os.path.lexists(f"{main}/.git") else main
+    listed = filter(None, map(_pointer, glob.glob(f"{glob.escape(git_dir)}/worktrees/*/gitdir")))
+    return sorted(it for it in set(map(os.path.dirname, listed)) - {main} if Repository(it).main_checkout == main)
+
+
 class Repository:
     def __init__(self, root: str) -> None:
         self.root = root

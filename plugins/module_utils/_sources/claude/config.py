@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..._files import ancestry, is_within, read_object
+from ..._files import ancestry, is_within, list_folder, read_object
 from ..._findings import OTHER, Subject
 from ..._formats.values import as_map
-from ..._git import Repositories
+from ..._git import Repositories, linked_worktrees
 from ..._options import Options
 from ..log import ReadLog
 from ..model import Project
-from ..projects import projects_in_scope
+from ..projects import projects_in_scope, repository_of
 from ..walk import folders_holding
 
 # The state file also holds keys and account data. Nothing outside this list is kept.
@@ -26,6 +27,8 @@ _PROJECT_KEYS = (
     "disabledMcpjsonServers",
 )
 _SETUP_NAMES = frozenset({"CLAUDE.md", "CLAUDE.local.md", ".claude", ".mcp.json"})
+# Where Claude Code makes worktrees for single sessions.
+THROWAWAY_WORKTREES = ".claude/worktrees"
 
 
 class Settings(NamedTuple):
@@ -34,6 +37,8 @@ class Settings(NamedTuple):
     path: str
     project: Project | None
     values: dict[str, Any]
+    # It is the main checkout's file, and the project is a linked worktree.
+    is_inherited: bool = False
 
 
 class State(NamedTuple):
@@ -89,10 +94,33 @@ class Config:
     def trusted_paths(self) -> set[str]:
         return {path for path, entry in self.state.projects.items() if entry.get("hasTrustDialogAccepted") is True}
 
+    def worktrees_of(self, main: str) -> list[str]:
+        lasting = (it for it in linked_worktrees(main) if f"/{THROWAWAY_WORKTREES}/" not in it)
+        return [it for it in lasting if not is_within(self.home, it)]
+
+    @cached_property
+    def main_checkouts(self) -> dict[str, str]:
+        """By the path of each linked worktree of a trusted repository. Claude Code records only the main checkout."""
+        return {it: main for main in sorted(self.trusted_paths - {self.home}) for it in self.worktrees_of(main)}
+
+    def recorded_for(self, project: Project) -> dict[str, Any]:
+        entries = self.state.projects
+        return {**entries.get(project.path, {}), **entries.get(self.main_checkouts.get(project.path, ""), {})}
+
+    @cached_property
+    def unscoped(self) -> Config:
+        """The same files whatever `roots` says, and with no findings: any project can switch a global item off."""
+        if not (self.options.roots and self.state.projects):
+            return self
+        config = Config(replace(self.options, roots=()), ReadLog(), self.repositories)
+        config.state = self.state
+        return config
+
     @cached_property
     def projects(self) -> list[Project]:
         """The projects that have a .claude folder of their own, which the home has not."""
-        found = projects_in_scope(self.state.projects, self.trusted_paths, self.options, self.repositories)
+        known = [*self.state.projects, *self.main_checkouts]
+        found = projects_in_scope(known, self.trusted_paths, self.options, self.repositories)
         return [project for project in found if self.log.real_path(f"{project.path}/.claude") != self.folder]
 
     @cached_property
@@ -118,6 +146,12 @@ class Config:
             self._walked[project.path] = sorted({project.path, *below})
         return self._walked[project.path]
 
+    @cached_property
+    def subfolders(self) -> list[Project]:
+        """The folders below a repository's top that are set up for sessions started there, and are no projects."""
+        known = {project.path for project in self.projects}
+        return [it._replace(path=path) for it in self.projects for path in self.folders_set_up(it) if path not in known]
+
     def scopes(self, name: str) -> list[tuple[str, Project | None]]:
         """The user's folder of this name, then each project's."""
         return [(f"{self.folder}/{name}", None), *((f"{it.path}/.claude/{name}", it) for it in self.projects)]
@@ -129,21 +163,32 @@ class Config:
 
     @cached_property
     def managed(self) -> list[Settings]:
+        """One that cannot be read fails the host: it may forbid what we would otherwise install."""
         folder = self.options.claude_managed_dir
-        drop_ins = self.log.folder(_settings_subject(f"{folder}/managed-settings.d"))
+        drop_ins = [it for it in list_folder(f"{folder}/managed-settings.d") if not it.name.startswith(".")]
         paths = [f"{folder}/managed-settings.json", *(it.path for it in drop_ins if it.name.endswith(".json"))]
-        return [Settings("managed", path, None, self.log.json(_settings_subject(path)) or {}) for path in paths]
+        return [Settings("managed", path, None, read_object(path) or {}) for path in paths]
 
     def own_layers(self, project: Project) -> list[Settings]:
         if project.path not in self._own_layers:
             # The home's shared file is the user's own.
             shared = [] if project.path == self.home else [self._read_layer("project", "settings.json", project)]
-            self._own_layers[project.path] = [*shared, self._read_layer("local", "settings.local.json", project)]
+            local = self._read_layer("local", "settings.local.json", project)
+            self._own_layers[project.path] = [*shared, *self._inherited_layers(project), local]
         return self._own_layers[project.path]
+
+    def _inherited_layers(self, project: Project) -> list[Settings]:
+        main = self.main_checkouts.get(project.path)
+        if main is None:
+            return []
+        local = self._read_layer("local", "settings.local.json", Project(main, True, repository_of(main, self.home)))
+        if local.path in self.log.unavailable:
+            self.log.unavailable.add(project.path)
+        return [local._replace(project=project, is_inherited=True)]
 
     def _read_layer(self, layer: str, name: str, project: Project) -> Settings:
         path = f"{project.path}/.claude/{name}"
-        values = self.log.json(_settings_subject(path), self.boundary(project))
+        values = self.log.json(Subject(OTHER, "settings file", name, path, guardrail=True), self.boundary(project))
         # Approvals and switches for the project's other files may have been in it.
         if path in self.log.unavailable and project.path != self.home:
             self.log.unavailable.add(project.path)
@@ -157,10 +202,6 @@ class Config:
     def every_file(self) -> list[Settings]:
         in_projects = [layer for project in self.projects_and_home for layer in self.own_layers(project)]
         return [settings for settings in (*self.managed, self.user, *in_projects) if settings.values]
-
-
-def _settings_subject(path: str) -> Subject:
-    return Subject(OTHER, "settings file", os.path.basename(path), path, guardrail=True)
 
 
 def _is_local_path(path: str) -> bool:

@@ -74,7 +74,7 @@ def switch_that_stops(config: Config, project: Project | None, layer: str = "") 
 
 
 def projects_without_hooks(config: Config) -> list[str]:
-    return [project.path for project in config.projects if switch_that_stops(config, project)]
+    return [project.path for project in config.unscoped.projects if switch_that_stops(config.unscoped, project)]
 
 
 def read_hooks(config: Config) -> list[Hooks]:
@@ -103,4 +103,4 @@ def read_hooks(config: Config) -> list[Hooks]:
 def _name(settings: Settings) -> str:
     is_drop_in = os.path.dirname(settings.path).endswith(".d")
     suffix = "-" + os.path.basename(settings.path).removesuffix(".json") if is_drop_in else ""
-    return f"claude-code-{settings.layer}{suffix}"
+    return f"claude-code-{settings.layer}{'-main' if settings.is_inherited else suffix}"

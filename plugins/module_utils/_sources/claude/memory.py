@@ -103,7 +103,8 @@ class MemoryReader:
 
     def _chosen_folder(self, project: Project | None) -> str | None:
         """A file that came with the repository may not send us to read a folder elsewhere."""
-        for layer in reversed(self._config.layers(project)):
+        # A main checkout's memory already covers its worktrees.
+        for layer in reversed([it for it in self._config.layers(project) if not it.is_inherited]):
             folder = as_text(layer.values.get("autoMemoryDirectory"))
             if folder.startswith(("/", "~/")) and folder.isprintable() and not self._came_with(project, layer.path):
                 return os.path.normpath(self._config.home + folder[1:] if folder[0] == "~" else folder)
@@ -137,7 +138,8 @@ class MemoryReader:
                 body = document.body if document.fields else text
                 description = as_text(document.fields.get("description")) or markdown.first_line(body)
                 notes.append(Note(subject.name, subject.source, description, body))
-        return Memory(path, project, sorted(notes, key=lambda note: note.name != "MEMORY"), is_orphan)
+        worktrees = self._config.worktrees_of(project.path) if project else ()
+        return Memory(path, project, sorted(notes, key=lambda note: note.name != "MEMORY"), is_orphan, worktrees)
 
     def _refuse(self, path: str, reason: Reason) -> Memory | None:
         for subject in self._note_subjects(path):

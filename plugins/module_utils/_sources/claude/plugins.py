@@ -33,6 +33,9 @@ class PluginReader:
         self._switches = {
             project: merged_map(config.layers(project), "enabledPlugins") for project in (None, *config.projects)
         }
+        self._switches_everywhere = {
+            it.path: merged_map(config.unscoped.layers(it), "enabledPlugins") for it in config.unscoped.projects
+        }
 
     def read(self) -> list[Plugin]:
         installs = [*self._from_marketplaces(), *self._from_skills_folders()]
@@ -64,7 +67,7 @@ class PluginReader:
         return switch is True or isinstance(switch, list)
 
     def _off_in(self, plugin_id: str) -> list[str]:
-        return [it.path for it, switches in self._switches.items() if it and switches.get(plugin_id) is False]
+        return [path for path, switches in self._switches_everywhere.items() if switches.get(plugin_id) is False]
 
     def _from_marketplaces(self) -> Iterator[Install]:
         """In the order of enabledPlugins, which decides whose copy of a shared server starts."""
@@ -106,7 +109,8 @@ class PluginReader:
         self, plugin_id: str, by_project: dict[Project | None, Record], shared: Record | None
     ) -> Iterator[Install]:
         for project in self._config.projects:
-            record = by_project.get(project, shared)
+            main = self._projects.get(self._config.main_checkouts.get(project.path, ""), project)
+            record = by_project.get(project, by_project.get(main, shared))
             if record is not None and project.trusted and self._is_on(plugin_id, project):
                 yield self._marketplaces.install(plugin_id, record, project)
             elif project in by_project:

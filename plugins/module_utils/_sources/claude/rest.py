@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+from glob import escape, glob
+from typing import Any
 
 from ..._findings import NO_COUNTERPART, OTHER, UNSUPPORTED, Reason, Subject
 from ..._formats.values import as_map
-from .config import Config
+from ..model import GUARDING_EVENTS
+from .config import THROWAWAY_WORKTREES, Config, Settings
 from .servers import DESKTOP_FOLDERS
 
 NEVER_COPIED = Reason("never_copied", UNSUPPORTED, "Credentials and session history are never copied.")
@@ -16,11 +19,22 @@ ENVIRONMENT = Reason(
 NESTED = Reason(
     "nested_setup", UNSUPPORTED, "Only a project's top folder is migrated. Move this up to {project} to bring it along."
 )
+UNREAD_POLICY = Reason(
+    "unread_managed_policy",
+    UNSUPPORTED,
+    "Managed settings from a server or a device profile are not read. Repeat their limits in your policy.",
+    "policy",
+)
+THROWAWAY = Reason(
+    "throwaway_worktrees",
+    UNSUPPORTED,
+    "Claude Code makes these for single sessions, so they are not set up. Use git worktree move to keep one.",
+)
 
 _PRIVATE = (".credentials.json", "history.jsonl", "tasks", "todos", "plans", "file-history", "jobs")
 _WITHOUT_COUNTERPART = ("output-styles", "workflows", "themes", "keybindings.json", "agent-memory", "plugins/synced")
 _OF_A_PROJECT = (".mcp.json", *(f".claude/{name}" for name in ("skills", "commands", "agents")))
-_SETTINGS_FILES = (".claude/settings.json", ".claude/settings.local.json")
+_MOVED_FROM_SUBFOLDERS = {"$schema", "permissions", "permissions.allow", "permissions.ask", "permissions.deny"}
 # Read by a resource, or of no consequence outside Claude Code.
 _ACCOUNTED_FOR = {
     *("$schema", "permissions", "hooks", "disableAllHooks", "enabledPlugins", "extraKnownMarketplaces"),
@@ -34,6 +48,7 @@ _ACCOUNTED_FOR = {
 def report_the_rest(config: Config) -> None:
     _report_settings(config)
     _report_files(config)
+    _report_unread_policy(config)
     _report_nested(config)
 
 
@@ -44,6 +59,8 @@ def _report_files(config: Config) -> None:
     for project in config.projects:
         names = ("output-styles", "workflows", "agent-memory", "agent-memory-local")
         places += [(f"{project.path}/.claude/{name}", NO_COUNTERPART) for name in names]
+        if any(os.path.isfile(f"{it}/.git") for it in glob(f"{escape(project.path)}/{THROWAWAY_WORKTREES}/*")):
+            places.append((f"{project.path}/{THROWAWAY_WORKTREES}", THROWAWAY))
     for path, reason in places:
         if os.path.lexists(path):
             config.log.report(Subject(OTHER, "file", os.path.basename(path), path), reason)
@@ -51,23 +68,50 @@ def _report_files(config: Config) -> None:
         config.log.report(Subject(OTHER, "file", "transcripts", transcripts), NEVER_COPIED)
 
 
+def _report_unread_policy(config: Config) -> None:
+    def subject(path: str) -> Subject:
+        return Subject(OTHER, "settings file", os.path.basename(path), path, guardrail=True)
+
+    if config.log.json(from_server := subject(f"{config.folder}/remote-settings.json")):
+        config.log.report(from_server, UNREAD_POLICY)
+    library, is_macos, _ = config.options.claude_managed_dir.partition("/Application Support/")
+    for owner in ("", f"{os.path.basename(config.home)}/") if is_macos else ():
+        if os.path.lexists(profile := f"{library}/Managed Preferences/{owner}com.anthropic.claudecode.plist"):
+            config.log.report(subject(profile), UNREAD_POLICY)
+
+
 def _report_nested(config: Config) -> None:
     """Claude Code also reads these from the subfolder of a repository that it is started in."""
-    read = {project.path for project in config.projects}
-    for project in config.projects:
-        nested = [folder for folder in config.folders_set_up(project) if folder not in read]
-        for path in (f"{folder}/{name}" for folder in nested for name in (*_OF_A_PROJECT, *_SETTINGS_FILES)):
-            if os.path.lexists(path):
-                subject = Subject(OTHER, "file", os.path.relpath(path, project.path), path)
-                config.log.report(subject, NESTED.saying(project=project.path))
+    for folder in config.subfolders:
+        left = {path: False for name in _OF_A_PROJECT if os.path.lexists(path := f"{folder.path}/{name}")}
+        for settings in config.own_layers(folder):
+            values = _flattened(settings)
+            if values.keys() - _MOVED_FROM_SUBFOLDERS:
+                left[settings.path] = any(_is_guardrail(key, value) for key, value in values.items())
+        for path, is_guardrail in left.items():
+            subject = Subject(OTHER, "file", os.path.relpath(path, folder.repository), path, is_guardrail)
+            config.log.report(subject, NESTED.saying(project=folder.repository))
 
 
 def _report_settings(config: Config) -> None:
     for settings in config.every_file:
-        nested = {f"permissions.{key}": value for key, value in as_map(settings.values.get("permissions")).items()}
-        for key, value in {**settings.values, **nested}.items():
+        for key, value in _flattened(settings).items():
             if key in _ACCOUNTED_FOR or value in ({}, [], None):
                 continue
-            is_guardrail = key == "sandbox" and as_map(value).get("enabled") is True
             reason = ENVIRONMENT.saying(names=", ".join(as_map(value))) if key == "env" else NO_COUNTERPART
-            config.log.report(Subject(OTHER, "setting", key, settings.path, is_guardrail), reason)
+            config.log.report(Subject(OTHER, "setting", key, settings.path, _is_guardrail(key, value)), reason)
+
+
+def _flattened(settings: Settings) -> dict[str, Any]:
+    permissions = as_map(settings.values.get("permissions"))
+    return {**settings.values, **{f"permissions.{key}": value for key, value in permissions.items()}}
+
+
+def _is_guardrail(key: str, value: Any) -> bool:
+    if key == "sandbox":
+        return as_map(value).get("enabled") is True
+    if key == "hooks":
+        return any(as_map(value).get(event) for event in GUARDING_EVENTS)
+    if key == "permissions.defaultMode":
+        return value in ("plan", "dontAsk")
+    return key.removeprefix("permissions.") in ("disableBypassPermissionsMode", "disableAutoMode") and bool(value)

@@ -5,30 +5,33 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from ..._findings import SWITCHED_OFF, Subject
+from ..._findings import SWITCHED_OFF, UNSUPPORTED, Reason, Subject
 from ..._formats.values import as_list, as_strings
 from ..._runtime.names import sanitised
 from ..model import Plugin, Project, Rules, Server
 from .config import Config, last_value
 from .servers import forbidding_setting
 
+OFF_IN_HOME = Reason(
+    "off_in_home",
+    UNSUPPORTED,
+    "The server is off only for sessions started in the home, and agy cannot say that. "
+    "Remove it, or move it to the projects that need it.",
+)
+
 _LISTS = ("allow", "ask", "deny")
 _SERVER_LISTS = ("allowedMcpServers", "deniedMcpServers")
 
 
 def read_rules(config: Config, servers: Sequence[Server], plugins: Sequence[Plugin]) -> list[Rules]:
-    rules = list(_written(config))
-    # agy has no per-project switch for a global server, so one that is off in a project is denied there.
-    for project in config.projects:
-        names = dict.fromkeys(_servers_off_in(config, project, servers, plugins))
-        if denied := [f"mcp__{sanitised(name)}" for name in names]:
-            rules.append(Rules(config.state_file, project, project.path, deny=denied))
-    return rules
+    _report_off_in_home(config, servers, plugins)
+    return [*_without_repeats(config, list(_written(config))), *_denials(config.unscoped, servers, plugins)]
 
 
 def _written(config: Config) -> Iterator[Rules]:
     is_managed_only = last_value(config.managed, "allowManagedPermissionRulesOnly") is True
-    for settings in config.every_file:
+    nested = [layer for folder in config.subfolders for layer in config.own_layers(folder) if layer.values]
+    for settings in (*config.every_file, *nested):
         permissions = settings.values.get("permissions") or {}
         subject = Subject("permissions", "rule list", "permissions", settings.path, guardrail=True)
         if not isinstance(permissions, dict):
@@ -40,10 +43,41 @@ def _written(config: Config) -> Iterator[Rules]:
             yield Rules(settings.path, settings.project, anchor, *(as_list(permissions.get(name)) for name in _LISTS))
 
 
+def _without_repeats(config: Config, written: Sequence[Rules]) -> Iterator[Rules]:
+    """The guard applies a main checkout's rules in its worktrees, so they need only the files that differ."""
+    lists = {(it.project.path, it.origin): (it.allow, it.ask, it.deny) for it in written if it.project}
+    for rules in written:
+        if rules.project and (main := config.main_checkouts.get(rules.project.repository)):
+            folder = main + rules.project.path.removeprefix(rules.project.repository)
+            twin = f"{folder}/.claude/{os.path.basename(rules.origin)}"
+            if lists.get((folder, twin)) == (rules.allow, rules.ask, rules.deny):
+                continue
+        yield rules
+
+
+def _denials(config: Config, servers: Sequence[Server], plugins: Sequence[Plugin]) -> Iterator[Rules]:
+    """agy has no per-project switch for a global server, so one that is off in a project is denied there."""
+    off = {it.path: dict.fromkeys(_servers_off_in(config, it, servers, plugins)) for it in config.projects}
+    for project in config.projects:
+        off_in_main = off.get(config.main_checkouts.get(project.path, ""), {})
+        if denied := [f"mcp__{sanitised(name)}" for name in off[project.path] if name not in off_in_main]:
+            yield Rules(config.state_file, project, project.path, deny=denied)
+
+
+def _report_off_in_home(config: Config, servers: Sequence[Server], plugins: Sequence[Plugin]) -> None:
+    """A denial for the home would hold in every folder below it."""
+    everywhere = {server.name for server in servers if server.project is None}
+    everywhere.update(f"plugin:{it.name}:{server.name}" for it in plugins if not it.project for server in it.servers)
+    for name in as_strings(config.state.projects.get(config.home, {}).get("disabledMcpServers")):
+        if name in everywhere:
+            subject = Subject("permissions", "deny rule", f"mcp__{sanitised(name)}", config.state_file, guardrail=True)
+            config.log.report(subject, OFF_IN_HOME)
+
+
 def _servers_off_in(
     config: Config, project: Project, servers: Sequence[Server], plugins: Sequence[Plugin]
 ) -> Iterator[str]:
-    yield from as_strings(config.state.projects.get(project.path, {}).get("disabledMcpServers"))
+    yield from as_strings(config.recorded_for(project).get("disabledMcpServers"))
     for plugin in plugins:
         if project.path in plugin.off_in:
             yield from (f"plugin:{plugin.name}:{server.name}" for server in plugin.servers)

@@ -29,8 +29,12 @@ class ServerReader:
     def read(self) -> list[Server]:
         config = self._config
         servers = self._strongest(self._users_own())
-        for project in config.projects_and_home:
-            servers += self._strongest(self._of_project(project))
+        found = {it.path: self._strongest(self._of_project(it)) for it in config.projects_and_home}
+        for path, own in found.items():
+            # A main checkout's server that is made global is there in its worktrees too.
+            promoted = found.get(config.main_checkouts.get(path, ""), []) if config.options.promote_project_mcp else []
+            taken = {server.name for server in promoted}
+            servers += [server for server in own if server.name not in taken]
         for path, entry in config.state.projects.items():
             if config.options.covers(path) and not os.path.isdir(path):
                 for name in as_map(entry.get("mcpServers")):
@@ -60,7 +64,7 @@ class ServerReader:
 
     def _of_project(self, project: Project) -> Iterator[Server]:
         config = self._config
-        entry = config.state.projects.get(project.path, {})
+        entry = config.recorded_for(project)
         switched_off = set(as_strings(entry.get("disabledMcpServers")))
         candidates = [
             *self._parse(entry.get("mcpServers"), config.state_file, project),

@@ -48,7 +48,8 @@ class ClaudeSource:
     def trusted_folders(self) -> list[tuple[str, str]]:
         config = self._config
         inheriting = [it.path for it in config.projects if it.trusted and it.path in config.state.projects]
-        return [(path, config.state_file) for path in sorted({*config.trusted_paths, *inheriting})]
+        trusted = {*config.trusted_paths, *inheriting, *config.main_checkouts}
+        return [(path, config.state_file) for path in sorted(trusted)]
 
     @cached_property
     def _skill_folders(self) -> list[SkillFolder]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -135,6 +136,13 @@ class Config:
         """The first of these in a folder is its instructions."""
         fallbacks = as_strings(self.value(None, "project_doc_fallback_filenames"))
         return list(dict.fromkeys([*INSTRUCTION_NAMES, *(name for name in fallbacks if name and "/" not in name)]))
+
+    @cached_property
+    def unscoped(self) -> Config:
+        """The same files whatever `roots` says, and with no findings: any project can switch a global item off."""
+        if not (self.options.roots and self.trust_levels):
+            return self
+        return Config(replace(self.options, roots=()), ReadLog(), self.repositories)
 
     @cached_property
     def folders_in_use(self) -> list[Project]:

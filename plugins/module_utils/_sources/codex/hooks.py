@@ -69,7 +69,8 @@ class HookReader:
                 yield Hooks(name, path, project, handlers, self.settings(project))
 
     def settings(self, project: Project | None, off_in: Sequence[str] = ()) -> dict[str, Any]:
-        without = [] if project else [it.path for it in self._config.projects if self._switch_that_stops(it, False)]
+        config = self._config.unscoped
+        without = [] if project else [it.path for it in config.projects if _switch_that_stops(config, it, False)]
         return {"dialect": "codex", "not_in": sorted({*off_in, *without})}
 
     def events_in(self, subject: Subject, boundary: str) -> Any:
@@ -101,16 +102,10 @@ class HookReader:
                 else:
                     yield handler
 
-    def _switch_that_stops(self, project: Project | None, is_managed: bool) -> str | None:
-        if not self._config.has_feature(project, "hooks", "codex_hooks"):
-            return "features.hooks"
-        is_managed_only = self._config.requirements.values.get("allow_managed_hooks_only") is True
-        return "allow_managed_hooks_only" if is_managed_only and not is_managed else None
-
     def _why_idle(self, declared: Declaration, place: str, current_hash: str) -> Reason | None:
         if declared.project and not declared.project.trusted:
             return UNTRUSTED.saying(project=declared.project.path)
-        if switch := self._switch_that_stops(declared.project, not declared.state_names):
+        if switch := _switch_that_stops(self._config, declared.project, not declared.state_names):
             return SWITCHED_OFF.saying(setting=switch)
         if not declared.state_names:
             return None
@@ -143,3 +138,10 @@ def _for_the_adapter(matcher: Any, fields: dict[str, Any]) -> dict[str, Any]:
         "timeout": min(fields["timeout"], 10**6),
         **({"async": True} if fields["async"] is True else {}),
     }
+
+
+def _switch_that_stops(config: Config, project: Project | None, is_managed: bool) -> str | None:
+    if not config.has_feature(project, "hooks", "codex_hooks"):
+        return "features.hooks"
+    is_managed_only = config.requirements.values.get("allow_managed_hooks_only") is True
+    return "allow_managed_hooks_only" if is_managed_only and not is_managed else None

@@ -108,7 +108,8 @@ class _Contents:
         config = self._config
         if not self._open():
             return None
-        off_in = [] if self._project else [it.path for it in config.projects if not _is_on(config, it, self._id)]
+        others = [] if self._project else config.unscoped.projects
+        off_in = [it.path for it in others if not _is_on(config.unscoped, it, self._id)]
         has_apps = self._manifest.get("apps") or os.path.exists(f"{self._root}/.app.json")
         plugin = Plugin(
             id=self._id,

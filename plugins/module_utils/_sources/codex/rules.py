@@ -45,7 +45,16 @@ def read_rules(config: Config, plugins: Sequence[Plugin]) -> list[Rules]:
                 )
             else:
                 found.append(Rules(file.path, layer.project, layer.folder, **file.lists))
-    return found
+    return [*found, *_denials_outside_roots(config, plugins)]
+
+
+def _denials_outside_roots(config: Config, plugins: Sequence[Plugin]) -> Iterator[Rules]:
+    for layer in config.unscoped.project_layers:
+        is_outside = layer.project and not config.options.covers(layer.project.path)
+        if is_outside and (denied := list(_implied_by_switches(config.unscoped, layer, plugins))):
+            file = _of_settings(config.unscoped, layer)
+            file.lists["deny"] += denied
+            yield Rules(file.path, layer.project, layer.folder, **file.lists)
 
 
 class _File:

@@ -18,7 +18,6 @@ SOURCES = {
     ".claude/CLAUDE.md": "Text.\n",
     ".claude/rules/d.md": "Text.\n",
     ".config/Claude/claude_desktop_config.json": SERVERS,
-    "../managed/managed-settings.json": {"permissions": {"deny": ["Bash(sudo:*)"]}},
     "app/.claude/settings.json": HOOKS,
     "app/.claude/settings.local.json": {"enableAllProjectMcpServers": True},
     "app/.mcp.json": {"mcpServers": {"b": {"command": "b"}}},

@@ -1,0 +1,67 @@
+"""What restrains Claude Code either holds under agy, is reported as lost, or stops the run."""
+
+import pytest
+
+from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import UnreadableError
+from tests.support.home import STATE
+
+
+def lost(result):
+    return {it["name"]: it["reason"] for it in result["findings"] if it["lost_guardrail"]}
+
+
+@pytest.mark.parametrize("name", ["managed-settings.json", "managed-settings.d/team.json"])
+def test_unreadable_managed_settings_fail_the_host_before_any_write(home, name):
+    home.state(mcpServers={"banned": {"command": "banned"}})
+    home.write(home.managed / name, '{"deniedMcpServers": [{"serverName": "banned"}]')
+    before = home.snapshot()
+    with pytest.raises(UnreadableError, match=name):
+        home.run()
+    assert home.snapshot() == before
+
+
+def test_managed_settings_from_a_server(home):
+    home.write(".claude/remote-settings.json", {})
+    assert lost(home.run()) == {}
+    home.write(".claude/remote-settings.json", {"permissions": {"deny": ["Bash(sudo:*)"]}})
+    assert lost(home.run()) == {"remote-settings.json": "unread_managed_policy"}
+
+
+@pytest.mark.parametrize("is_for_one_user", [False, True])
+def test_managed_settings_from_a_device_profile(home, is_for_one_user):
+    library, profile = home.managed / "Library", "com.anthropic.claudecode.plist"
+    home.settings()
+    home.write(library / "Managed Preferences" / (home.path.name if is_for_one_user else "") / profile, "")
+    result = home.run(claude_managed_dir=str(library / "Application Support/ClaudeCode"))
+    assert lost(result) == {profile: "unread_managed_policy"}
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "is_lost"),
+    [
+        ("defaultMode", "plan", True),
+        ("defaultMode", "dontAsk", True),
+        ("defaultMode", "acceptEdits", False),
+        ("disableBypassPermissionsMode", "disable", True),
+        ("disableAutoMode", "disable", True),
+    ],
+)
+def test_modes_that_restrain(home, key, value, is_lost):
+    home.settings(permissions={key: value})
+    assert home.run().finding(f"permissions.{key}")["lost_guardrail"] is is_lost
+
+
+def test_a_subfolders_rules_are_enforced_there_and_its_blocking_hooks_are_lost(home):
+    infra = home.project("mono") / "infra"
+    home.write(infra / ".claude/settings.json", {"permissions": {"deny": ["Bash(terraform apply:*)"]}})
+    assert lost(home.apply()) == {}
+    (source,) = home.json(f"{STATE}/guard.json")["sources"].values()
+    assert (source["project"], source["deny"]) == (str(infra), ["Bash(terraform apply:*)"])
+    home.merge(infra / ".claude/settings.json", hooks={"PreToolUse": [{"hooks": [{"command": "check"}]}]})
+    assert lost(home.apply()) == {"infra/.claude/settings.json": "nested_setup"}
+
+
+def test_a_server_that_is_off_only_in_the_home(home):
+    off = {"disabledMcpServers": ["prod", "removed"]}
+    home.state(mcpServers={"prod": {"command": "prod"}}, projects={str(home.path): off})
+    assert lost(home.apply()) == {"mcp__prod": "off_in_home"}
