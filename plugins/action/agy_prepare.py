@@ -104,6 +104,8 @@ def _account(user: str, home: str | None, *, become: bool = True) -> dict[str, A
 def _with_arguments(account: dict[str, Any], settings: Settings, host: str, review_dir: str | None) -> dict[str, Any]:
     arguments = {name: settings.get(name) for name in MIGRATION_SPEC}
     arguments.update(home=account["home"], brief=not Display().verbosity)
+    # An account that discovery could not look into may turn out to have no setup, and is then none of our business.
+    arguments["require_source"] = account["discovered"]
     error = None
     if review_dir:
         try:

@@ -102,6 +102,10 @@ options:
       - For agents, those of plugins too. The agy version whose tool names they get.
       - By default what C(agy --version) says or, with no agy on the host, the newest known.
     type: str
+  require_source:
+    description: Leave a home with no source tool alone, even where O(policy.deny_rules) has rules for everyone.
+    type: bool
+    default: false
   brief:
     description: Return counts in place of the changes, and of the findings of what arrived. Faster on large homes.
     type: bool

@@ -40,6 +40,7 @@ MIGRATION_SPEC: dict[str, Any] = {
     "approved_permissions": _NAMES,
     "return_proposal": _OFF,
     "agy_version": {"type": "str"},
+    "require_source": _OFF,
     "brief": _OFF,
     "toml_library": {"type": "str", "no_log": True},
     "policy": {
@@ -57,7 +58,7 @@ MIGRATION_SPEC: dict[str, Any] = {
 }
 _TAKEN_AS_GIVEN = (
     *("state", "include_repos", "include_orphan_memory", "register_projects", "promote_project_mcp"),
-    *("bridge_remote_mcp", "apply_permissions", "approved_permissions", "agy_version", "sources"),
+    *("bridge_remote_mcp", "apply_permissions", "approved_permissions", "agy_version", "require_source", "sources"),
     "toml_library",
 )
 

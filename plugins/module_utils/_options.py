@@ -79,6 +79,7 @@ class Options:
     apply_permissions: bool = False
     approved_permissions: Sequence[str] | None = None
     agy_path: str | None = None
+    require_source: bool = False
     agy_version: str | None = None
     toml_library: str | None = None
     policy: Policy = field(default_factory=Policy)

@@ -324,3 +324,7 @@ def test_no_rule_marked_equal_allows_a_command_that_the_source_did_not(words, en
         for extends_rule, more in attempts:
             for command in (" ".join(words) + " ".join(more), " ".join(words + more if extends_rule else more)):
                 assert not agy_allows(form.rules[0], command) or shell.pattern_matches(rule.specifier, command)
+
+
+def test_company_rules_can_be_kept_from_a_home_with_no_source(tmp_path):
+    assert not Home(tmp_path / "service").apply(policy={"deny_rules": ["Bash(sudo:*)"]}, require_source=True)["changed"]
