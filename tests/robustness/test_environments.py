@@ -125,7 +125,7 @@ def test_an_unreadable_folder_withdraws_nothing(folder):
     assert any(it["outcome"] in ("invalid", "conflict") for it in result["findings"])
 
 
-def test_without_git_a_private_file_that_may_be_tracked_is_held_back(home, monkeypatch):
+def test_without_git_a_note_that_may_be_tracked_stays_out_of_the_repository(home, monkeypatch):
     app = home.project("app")
     home.write(app / ".agents/rules/team.md", "Ours.")
     git(app, "add", "-A")
@@ -133,7 +133,8 @@ def test_without_git_a_private_file_that_may_be_tracked_is_held_back(home, monke
     home.write(".claude/commands/sync.md", "Sync.")
     monkeypatch.setenv("PATH", str(home / "no-programs"))
     result = home.apply(include_repos=True)
-    assert result.reason("staging") == "git_unavailable"
+    assert result.reason("staging") == "scoped_by_glob"
+    assert home.names(app / ".agents/rules") == ["team.md"]
     assert result.reason("sync") == "migrated"
 
 

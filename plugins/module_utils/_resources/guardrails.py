@@ -137,4 +137,9 @@ def _guard(
     )
     hook = entry(f"{paths.config}/hooks.json", (), GUARD_HOOK, runtime.guard_hook(paths.runtime, paths.guard_config))
     listed = entry(paths.guard_config, ("sources",), name, source, secret=True)
-    return unless_ignored(context, Item(claim, findings, [listed, hook], scripts(context)), hook.path)
+    # A project outside the roots is only partly read, so what it already has is the better version.
+    is_left_alone = (
+        bool(claim.project) and not context.options.covers(claim.project) and listed.key in context.ledger.records
+    )
+    item = Item(claim, findings, [listed, hook], scripts(context), dormant=is_left_alone)
+    return unless_ignored(context, item, hook.path)

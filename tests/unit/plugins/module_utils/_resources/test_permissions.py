@@ -239,7 +239,7 @@ def test_what_agy_cannot_express_is_blocked_by_the_guard(home, call_tool, deny, 
 
 def test_a_projects_guardrails_hold_there_only_without_writing_there(home, call_tool):
     home.state(mcpServers={"db": {"command": "db"}})
-    app = home.project("app", disabledMcpServers=["db"])
+    app = home.project("app", disabledMcpServers=["db"], mcpServers={"own": {"command": "a"}})
     home.write(app / ".claude/settings.json", {"permissions": {"deny": ["Bash(make deploy:*)"]}})
     home.apply()
     for call in (
