@@ -20,6 +20,8 @@ NOTE = "shop/.agents/rules/memory-staging.md"
 
 def unprivileged(home, modes, options):
     if os.geteuid() == 0:
+        # Loads what Python imports on first use, while it can still read a Python that lies in root's home.
+        home.run(check=True, **stories.EVERYTHING)
         nobody = min(set(range(60_000, 61_000)) - {user.pw_uid for user in pwd.getpwall()})
         give_to(nobody, home)
         os.setgroups([])
@@ -64,8 +66,10 @@ def shop(home):
 
 @pytest.mark.parametrize("folder", ["shop", "shop/.git/info"])
 def test_a_read_only_repository_is_a_finding_and_the_rest_migrates(home, folder):
+    home.project("shop", is_repository=False, mcpServers={"db": stories.server(SECRET)})
     result = run(home, {folder: 0o555})
-    assert result.reason("staging") == "not_writable"
+    assert result.reason("staging") == "scoped_by_glob"
+    assert result.reason("db") == "not_writable"
     assert result.reason("github") == "migrated"
     assert home.names("shop") == [".git"]
     assert home.text("shop/.git/info/exclude") == "*.log\n"
