@@ -55,6 +55,10 @@ class Finding(NamedTuple):
         was_in_force = self.reason.code not in (SWITCHED_OFF.code, SHADOWED.code, UNTRUSTED.code, MALFORMED.code)
         return self.subject.guardrail and was_in_force and not self.arrived
 
+    def stopped_by(self, reason: Reason) -> Finding:
+        """What would not have arrived anyway keeps its own reason."""
+        return self._replace(reason=reason) if self.arrived else self
+
     def as_result(self) -> dict[str, Any]:
         return {
             "resource": self.subject.resource,

@@ -50,7 +50,7 @@ def _by_resource(run: Run) -> dict[str, Any]:
     plan = run.plan
     # Tidying up after a killed run belongs to no resource, so the first one does it.
     busy = plan.busy.intersection(run.resources) or (run.resources[:1] if plan.changes else ())
-    earlier = {claim.resource for record in plan.before.records.values() for claim in record.claims}
+    earlier = {claim.resource for claim in plan.before.claims()}
     names = [*run.resources, *([OTHER] if any(it.subject.resource == OTHER for it in plan.findings) else [])]
     summary: dict[str, Any] = {
         name: {"changed": name in busy, "migrated_before": name in earlier, "outcomes": {}} for name in names
@@ -64,6 +64,6 @@ def _by_resource(run: Run) -> dict[str, Any]:
 
 def _projects(run: Run) -> list[dict[str, str]]:
     records = run.plan.after.records
-    claims = {claim for record in records.values() for claim in record.claims}
+    claims = run.plan.after.claims()
     projects = {claim.repository for claim in claims if claim.resource != "claudemd"} - {""}
     return list(registered(run.context, records, sorted(projects)))

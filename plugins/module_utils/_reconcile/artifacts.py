@@ -132,4 +132,4 @@ class Item:
 
     def hold_back(self, reason: Reason) -> None:
         self.dormant = True
-        self.findings = [finding._replace(reason=reason) if finding.arrived else finding for finding in self.findings]
+        self.findings = [finding.stopped_by(reason) for finding in self.findings]

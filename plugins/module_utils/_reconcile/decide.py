@@ -80,13 +80,13 @@ class Decider:
         everything = [*item.artifacts, *item.supports]
         obstacle = None if item.dormant else self._obstacle(item)
         if not (item.dormant or obstacle) and (clash := self._taken_by_another_tool(item, stands)):
-            return [finding._replace(reason=clash) if finding.arrived else finding for finding in item.findings]
+            return [finding.stopped_by(clash) for finding in item.findings]
         if item.dormant or obstacle:
             self._hold_back(item)
         if item.dormant:
             return item.findings
         if obstacle:
-            return [finding._replace(reason=obstacle) if finding.arrived else finding for finding in item.findings]
+            return [finding.stopped_by(obstacle) for finding in item.findings]
         for comparison in map(self._compare, everything):
             if comparison.is_ours_to_write:
                 self._granted.setdefault(comparison.artifact.key, comparison)

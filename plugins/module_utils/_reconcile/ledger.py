@@ -35,6 +35,9 @@ class Ledger:
     staging: set[str] = field(default_factory=set)
     saved_at_ns: int = 0
 
+    def claims(self) -> set[Claim]:
+        return {claim for record in self.records.values() for claim in record.claims}
+
     def says_the_same(self, other: Ledger) -> bool:
         """Stamps and staging are hints, and never a reason to write."""
         return (
@@ -96,7 +99,7 @@ def portable(path: str, home: str) -> str:
 
 def encode(ledger: Ledger, home: str) -> bytes:
     place = partial(portable, home=home)
-    claims = sorted({claim for record in ledger.records.values() for claim in record.claims})
+    claims = sorted(ledger.claims())
     numbers = {claim: number for number, claim in enumerate(claims)}
     stored = {
         "format": FORMAT,

@@ -40,8 +40,7 @@ def _keep_unreached(context: Context, found: Sequence[Item | Finding]) -> None:
     findings = [*log.findings, *(it for wish in found for it in (wish.findings if isinstance(wish, Item) else [wish]))]
     earlier = {
         claim.origin
-        for record in context.ledger.records.values()
-        for claim in record.claims
+        for claim in context.ledger.claims()
         if claim.resource == "memory" and (claim.project in log.half_read or claim.project in log.unavailable)
     }
     log.unavailable.update(filter(os.path.isfile, earlier - {finding.subject.source for finding in findings}))
@@ -65,8 +64,7 @@ class _Memory:
         self._spent: Counter[Project | None] = Counter()
         self._in_repository_already = {
             claim.repository
-            for record in context.ledger.records.values()
-            for claim in record.claims
+            for claim in context.ledger.claims()
             if claim.resource == "memory" and not claim.origin.startswith(claim.repository + "/")
         }
 

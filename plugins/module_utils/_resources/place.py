@@ -104,8 +104,7 @@ class Place:
 
 
 def _in_repositories(context: Context) -> set[tuple[str, str, str]]:
-    claims = {claim for record in context.ledger.records.values() for claim in record.claims}
-    return {(claim.resource, claim.origin, claim.repository) for claim in claims}
+    return {(claim.resource, claim.origin, claim.repository) for claim in context.ledger.claims()}
 
 
 def by_project(items: Iterable[T]) -> dict[Project | None, list[T]]:

@@ -134,7 +134,7 @@ class _Proposal:
         if on_disk is not None and not is_edited and b'"rules"' not in on_disk:
             on_disk = None
         # Once the file is edited or applied it counts as reviewed, and no run may slip a new rule into it.
-        claims = (claim for record in context.ledger.records.values() for claim in record.claims)
+        claims = context.ledger.claims()
         is_applied = options.apply_permissions or any("apply_permissions" in claim.opt_ins for claim in claims)
         is_frozen = is_edited or (on_disk is not None and is_applied)
         if self._details or is_frozen:

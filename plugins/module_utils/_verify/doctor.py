@@ -83,7 +83,7 @@ def _load_ledger(visit: Visit) -> ledger.Ledger:
 
 def _projects(visit: Visit, recorded: ledger.Ledger) -> list[str]:
     projects = []
-    for path in sorted({claim.repository for record in recorded.records.values() for claim in record.claims} - {""}):
+    for path in sorted({claim.repository for claim in recorded.claims()} - {""}):
         if os.path.isdir(path):
             projects.append(path)
         else:
