@@ -11,7 +11,7 @@ from ._agy.paths import Paths
 from ._errors import MigrationError
 from ._files import is_within_any
 from ._findings import CONFLICT, OTHER, Finding
-from ._options import RESOURCES, Options
+from ._options import LISTS_DENY_RULES, RESOURCES, Options
 from ._reconcile import ledger, writer
 from ._reconcile.artifacts import Claim, Item
 from ._reconcile.decide import EDITED, EXISTS
@@ -99,7 +99,7 @@ def _is_shut_out(finding: Finding) -> bool:
 
 def _plan_wishes(context: Context, resources: Mapping[str, Resource]) -> Plan:
     setup = context.setup
-    has_input = setup.sources or (context.options.lists_deny_rules and not context.options.require_source)
+    has_input = setup.sources or (context.options.has(LISTS_DENY_RULES) and not context.options.require_source)
     wishes = [wish for resource in resources.values() for wish in resource(context)] if has_input else []
     items = [wish for wish in wishes if isinstance(wish, Item)]
     for item in items:
@@ -143,7 +143,7 @@ def _stands(context: Context, resources: list[str], claim: Claim) -> bool:
     options, setup = context.options, context.setup
     return (
         _is_out_of_scope(options, resources, claim)
-        or not all(getattr(options, opt_in, False) for opt_in in claim.opt_ins)
+        or not all(map(options.has, claim.opt_ins))
         or (options.require_source and not setup.sources)
         # What has no file for its origin came from the options, and needs no source.
         or (os.path.isabs(claim.origin) and not setup.speaks_for(claim.tool, in_a_project=bool(claim.project)))

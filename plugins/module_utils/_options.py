@@ -14,6 +14,17 @@ from ._findings import BY_POLICY, Reason
 RESOURCES = ("permissions", "hooks", "skills", "commands", "subagents", "mcp", "plugins", "memory", "claudemd", "trust")
 ALIASES = {"settings": ("trust", "permissions")}
 
+# What a claim can depend on. Every host's ledger holds these words, so they never change.
+INCLUDE_REPOS = "include_repos"
+INCLUDE_ORPHAN_MEMORY = "include_orphan_memory"
+PROMOTE_PROJECT_MCP = "promote_project_mcp"
+BRIDGE_REMOTE_MCP = "bridge_remote_mcp"
+APPLY_PERMISSIONS = "apply_permissions"
+# The policy has a list of deny rules, if an empty one.
+LISTS_DENY_RULES = "lists_deny_rules"
+# No option switches this on, so only a rollback withdraws the claim.
+UNTIL_ROLLBACK = "until_rollback"
+
 
 def select_resources(only: Sequence[str], skip: Sequence[str]) -> list[str]:
     """Each list member may itself be a comma string."""
@@ -84,9 +95,16 @@ class Options:
     toml_library: str | None = None
     policy: Policy = field(default_factory=Policy)
 
-    @property
-    def lists_deny_rules(self) -> bool:
-        return self.policy.deny_rules is not None
+    def has(self, opt_in: str) -> bool:
+        """Whether this run could renew a claim that depends on it."""
+        return {
+            INCLUDE_REPOS: self.include_repos,
+            INCLUDE_ORPHAN_MEMORY: self.include_orphan_memory,
+            PROMOTE_PROJECT_MCP: self.promote_project_mcp,
+            BRIDGE_REMOTE_MCP: self.bridge_remote_mcp,
+            APPLY_PERMISSIONS: self.apply_permissions,
+            LISTS_DENY_RULES: self.policy.deny_rules is not None,
+        }.get(opt_in, False)
 
     def covers(self, project: str) -> bool:
         return not self.roots or any(is_within(project, root) for root in self.roots)

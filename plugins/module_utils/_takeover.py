@@ -18,17 +18,18 @@ from ._files import MAX_TEXT_BYTES, ancestry, is_within, list_folder, read_bytes
 from ._findings import ADAPTED, HELD, Finding, Reason, Subject
 from ._formats.values import as_list, as_map, as_strings
 from ._git import find_root
+from ._options import INCLUDE_ORPHAN_MEMORY, INCLUDE_REPOS, UNTIL_ROLLBACK
 from ._reconcile.artifacts import ENTRY, NODE, PRIVATE_MODE, Claim, Key, digest_value, member
 from ._reconcile.decide import KEPT
 from ._reconcile.ledger import Record
 from ._reconcile.nodes import Inspector
 from ._reconcile.steps import Plan
-from ._resources.context import UNTIL_ROLLBACK, Context
+from ._resources.context import Context
 from ._secrets import may_hold_secret
 
 REPAIRED = Reason("repaired", ADAPTED, "agy-migrate wrote it, and it is {action} now.")
 REPAIR_WAITS = Reason(
-    "repair_waits", HELD, "agy-migrate left private notes here that git would add. It can be mended.", "include_repos"
+    "repair_waits", HELD, "agy-migrate left private notes here that git would add. It can be mended.", INCLUDE_REPOS
 )
 
 # Matches nothing on disk, so the reconciler keeps and reports the thing as it does any edit.
@@ -93,7 +94,7 @@ class Takeover:
 
     def _claim(self, resource: str, repository: str = "", opt_in: str = "") -> Claim:
         """What came from the Claude folder stays while that folder is missing."""
-        opt_ins = ("include_repos",) if repository else (opt_in,) if opt_in else ()
+        opt_ins = (INCLUDE_REPOS,) if repository else (opt_in,) if opt_in else ()
         options = self._context.options
         origins = {"mcp": options.claude_state_file, "trust": options.claude_state_file}
         return Claim(resource, origins.get(resource, options.claude_dir), repository, opt_ins)
@@ -110,7 +111,7 @@ class Takeover:
             self._adopt_node(path, self._claim("memory", opt_in=UNTIL_ROLLBACK), is_edited=self._is_newer(path))
         else:
             is_unmarked = name.endswith(".md") and MARKER.encode() not in (read_bytes(path, MAX_TEXT_BYTES) or b"")
-            opt_in = "include_orphan_memory" if name.startswith("orphan-") else ""
+            opt_in = INCLUDE_ORPHAN_MEMORY if name.startswith("orphan-") else ""
             claim = self._claim("permissions" if path == paths.proposal else "memory", repository, opt_in)
             self._adopt_node(path, claim, is_edited=is_unmarked or self._is_newer(path), label=name)
 

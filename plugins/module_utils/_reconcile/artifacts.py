@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Union
 
 from .._findings import Finding, Reason
+from .._options import INCLUDE_REPOS
 
 PRIVATE_MODE = 0o600
 SHARED_MODE = 0o644
@@ -111,7 +112,7 @@ class Claim(NamedTuple):
     @property
     def repository(self) -> str:
         """The project, if the claim is on files inside it."""
-        return self.project if "include_repos" in self.opt_ins else ""
+        return self.project if INCLUDE_REPOS in self.opt_ins else ""
 
 
 @dataclass

@@ -15,8 +15,6 @@ from .._sources.setup import Setup
 
 T = TypeVar("T")
 
-# An opt-in that no option switches on, so a claim that needs it is withdrawn by rollback alone.
-UNTIL_ROLLBACK = "until_rollback"
 
 # A resource yields an Item for what should exist, and a bare Finding for what should not.
 Wishes = Iterable[Union[Item, Finding]]

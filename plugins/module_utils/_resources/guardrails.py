@@ -10,6 +10,7 @@ from .._agy import runtime
 from .._agy.names import slug, unreserved
 from .._errors import MigrationError
 from .._findings import ADAPTED, MALFORMED, MOVED, UNSUPPORTED, Finding, Reason, Subject
+from .._options import LISTS_DENY_RULES
 from .._reconcile.artifacts import Claim, Item, entry, member
 from .._runtime import rules as claude
 from .._sources.model import Rules
@@ -27,7 +28,7 @@ INVALID_RULE = MALFORMED.saying(problem="it is not a valid rule")
 GUARD_HOOK = "agy-migrate-guard"
 POLICY = "policy"
 # Only a run that has a list of company rules, if an empty one, takes any back.
-_COMPANY_CLAIM = Claim("permissions", POLICY, "", ("lists_deny_rules",))
+_COMPANY_CLAIM = Claim("permissions", POLICY, "", (LISTS_DENY_RULES,))
 
 
 def surroundings(context: Context, rules: Rules) -> Surroundings:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from .._findings import ADAPTED, HELD, RENAMED, Finding, Reason, Subject, with_differences
+from .._options import PROMOTE_PROJECT_MCP
 from .._reconcile.artifacts import ENTRY, Item, Key, entry
 from .._sources.model import Server
 from .context import Context, Wishes
 from .place import NOT_A_REPOSITORY, Place
 from .scripts import scripts
 from .server_entry import convert
-from .server_names import PROMOTED, depends_on_its_folder, promoted_names, promoted_originals
+from .server_names import depends_on_its_folder, promoted_names, promoted_originals
 
 NEEDS_PROMOTION = Reason(
-    "needs_promotion", HELD, "It is limited to {project}, which is no repository. It can be made global.", PROMOTED
+    "needs_promotion",
+    HELD,
+    "It is limited to {project}, which is no repository. It can be made global.",
+    PROMOTE_PROJECT_MCP,
 )
 MADE_GLOBAL = Reason("promoted", ADAPTED, "It came from {project}, and is now there in every folder.")
 
@@ -49,7 +53,7 @@ def _wish(context: Context, server: Server) -> Item | Finding:
     if project and "command" in value and depends_on_its_folder(server, project):
         value = {"cwd": project.path, **value}
     if project and promoted_as:
-        claim = claim._replace(project=project.path, opt_ins=(PROMOTED, *claim.opt_ins))
+        claim = claim._replace(project=project.path, opt_ins=(PROMOTE_PROJECT_MCP, *claim.opt_ins))
         differences = [MADE_GLOBAL.saying(project=project.path), *differences]
         differences += [RENAMED.saying(name=name)] if name != server.name else []
     return Item(

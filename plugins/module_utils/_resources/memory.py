@@ -11,6 +11,7 @@ from .._agy.markdown import ALWAYS_ON_BYTES_PER_SCOPE, BY_GLOB_BYTES_PER_PROJECT
 from .._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
 from .._files import encode_json
 from .._findings import ADAPTED, HELD, MIGRATED, MOVED, Finding, Reason, Subject, with_differences
+from .._options import INCLUDE_ORPHAN_MEMORY
 from .._reconcile.artifacts import Claim, File, Item
 from .._sources.model import Instruction, Memory, Note, Project
 from .context import Context, Wishes
@@ -20,7 +21,7 @@ from .rule_text import ALWAYS_ON, Trigger, on_paths, rule_files
 
 EMPTY = Reason("empty", MIGRATED, "It has no text, so there is nothing to write.")
 ORPHAN = Reason(
-    "orphan_memory", HELD, "The folder that it belongs to is gone. It can be made global.", "include_orphan_memory"
+    "orphan_memory", HELD, "The folder that it belongs to is gone. It can be made global.", INCLUDE_ORPHAN_MEMORY
 )
 BY_GLOB = Reason("scoped_by_glob", ADAPTED, "It loads once agy touches a file in its project.")
 ON_DEMAND = Reason("on_demand", ADAPTED, "agy's budget for rules is spent, so it loads on demand, through an index.")
@@ -137,7 +138,7 @@ class _Memory:
     def _orphans(self, memories: list[Memory]) -> Iterator[Item | Finding]:
         if self._context.options.include_orphan_memory:
             scope = Scope(f"{self._plugin}/rules", "orphan", ALWAYS_ON, ALWAYS_ON_BYTES_PER_SCOPE - self._spent[None])
-            yield from self._notes(scope, memories, Claim("memory", "", "", ("include_orphan_memory",)), [])
+            yield from self._notes(scope, memories, Claim("memory", "", "", (INCLUDE_ORPHAN_MEMORY,)), [])
             return
         for memory in memories:
             # The folder may only be unplugged, so what it got while it was there stays.

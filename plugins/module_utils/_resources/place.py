@@ -11,12 +11,13 @@ from typing import Protocol, TypeVar
 from .._agy.paths import WORKSPACE_FOLDER
 from .._findings import ADAPTED, HELD, UNSUPPORTED, UNTRUSTED, Finding, Reason, Subject
 from .._git import GitUnavailableError
+from .._options import INCLUDE_REPOS
 from .._reconcile.artifacts import SHARED_MODE, Artifact, Claim, File, Item
 from .._sources.model import Project
 from .context import Context
 
 NEEDS_INCLUDE_REPOS = Reason(
-    "needs_include_repos", HELD, "It belongs in a repository, and those are written only on request.", "include_repos"
+    "needs_include_repos", HELD, "It belongs in a repository, and those are written only on request.", INCLUDE_REPOS
 )
 LEFT_AS_IT_IS = Reason(
     "in_repository_already",
@@ -27,7 +28,7 @@ FORBIDDEN_BUT_THERE = Reason(
     "forbidden_but_installed",
     HELD,
     "Your policy forbids it, but it is in a repository from an earlier run.",
-    "include_repos",
+    INCLUDE_REPOS,
 )
 NOT_A_REPOSITORY = Reason(
     "not_a_repository",
@@ -78,7 +79,7 @@ class Place:
 
     def claim(self, resource: str, origin: str, opt_ins: tuple[str, ...] = ()) -> Claim:
         if self.project:
-            return Claim(resource, origin, self.project.path, ("include_repos", *opt_ins))
+            return Claim(resource, origin, self.project.path, (INCLUDE_REPOS, *opt_ins))
         return Claim(resource, origin, "", opt_ins)
 
     def converted(

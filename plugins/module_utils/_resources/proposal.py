@@ -12,6 +12,7 @@ from .._errors import UnreadableError
 from .._files import MAX_TEXT_BYTES, decode, encode_json, parse_object, read_bytes, read_object
 from .._findings import ADAPTED, BY_POLICY, HELD, MOVED, UNSUPPORTED, Finding, Reason, Subject
 from .._formats.values import as_list, as_map, as_strings
+from .._options import APPLY_PERMISSIONS
 from .._reconcile.artifacts import NODE, Claim, File, Item, Key, Part, digest_bytes, member
 from .._runtime import rules as claude
 from .._sources.model import Rules
@@ -19,9 +20,7 @@ from .context import Context
 from .guardrails import INVALID_RULE, NO_SUCH_TOOL, rule_subject, surroundings
 from .rule_forms import EQUAL, Form, holds_secret, label, translate
 
-PROPOSED = Reason(
-    "proposed", HELD, "Review {path}: only what is left in its allow list is applied.", "apply_permissions"
-)
+PROPOSED = Reason("proposed", HELD, "Review {path}: only what is left in its allow list is applied.", APPLY_PERMISSIONS)
 NOT_REVIEWED = Reason("not_in_review", HELD, "The reviewed proposal does not have it. Add it to {path} to apply it.")
 NOT_EQUAL = Reason("rule_differs", ADAPTED, "agy's closest rule is {match}.")
 PROJECT_RULE = Reason(
@@ -135,7 +134,7 @@ class _Proposal:
             on_disk = None
         # Once the file is edited or applied it counts as reviewed, and no run may slip a new rule into it.
         claims = context.ledger.claims()
-        is_applied = options.apply_permissions or any("apply_permissions" in claim.opt_ins for claim in claims)
+        is_applied = options.apply_permissions or any(APPLY_PERMISSIONS in claim.opt_ins for claim in claims)
         is_frozen = is_edited or (on_disk is not None and is_applied)
         if self._details or is_frozen:
             claim = Claim("permissions", f"{options.claude_dir}/settings.json")
@@ -194,5 +193,5 @@ class _Proposal:
                 yield self._item(Finding(subject, MOVED, self._context.paths.settings), [rule])
 
     def _item(self, finding: Finding, rules: list[str]) -> Item:
-        claim = Claim("permissions", finding.subject.source, "", ("apply_permissions",))
+        claim = Claim("permissions", finding.subject.source, "", (APPLY_PERMISSIONS,))
         return Item(claim, [finding], [_allowed(self._context, rule) for rule in rules])

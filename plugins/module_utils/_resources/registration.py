@@ -13,8 +13,9 @@ from .._agy.paths import WORKSPACE_FOLDER
 from .._errors import UnreadableError
 from .._files import encode_json, list_folder, read_object
 from .._formats.values import as_list, as_map, as_text
+from .._options import UNTIL_ROLLBACK
 from .._reconcile.artifacts import NODE, File, Item, Key
-from .context import UNTIL_ROLLBACK, Context
+from .context import Context
 
 
 def register(context: Context, items: Iterable[Item]) -> None:

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 from .._agy import runtime
 from .._findings import ADAPTED, HELD, UNSUPPORTED, Reason
+from .._options import BRIDGE_REMOTE_MCP
 from .._sources.model import Server
 from .context import Context
 from .variables import fill
 
 NEEDS_BRIDGE = Reason(
-    "needs_bridge", HELD, "agy cannot {need}. A local bridge (npx mcp-remote) can, on request.", "bridge_remote_mcp"
+    "needs_bridge", HELD, "agy cannot {need}. A local bridge (npx mcp-remote) can, on request.", BRIDGE_REMOTE_MCP
 )
 BRIDGED = Reason("bridged", ADAPTED, "It is reached through `npx mcp-remote`, which needs Node.js.")
 VARIABLES = Reason("needs_variables", ADAPTED, "It takes {names} from the environment that agy starts in.")
@@ -108,7 +109,7 @@ def _remote(context: Context, server: Server) -> Entry | Reason:
         if names
         else {"command": "npx", "args": args, "env": env}
     )
-    return Entry(local, [BRIDGED, *_needing(names)], bool(names), ("bridge_remote_mcp",))
+    return Entry(local, [BRIDGED, *_needing(names)], bool(names), (BRIDGE_REMOTE_MCP,))
 
 
 def _without_withheld(server: Server, text: str) -> str:

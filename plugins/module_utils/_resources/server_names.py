@@ -11,13 +11,12 @@ from .._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
 from .._errors import UnreadableError
 from .._files import is_within_any, read_object
 from .._formats.values import as_map
+from .._options import PROMOTE_PROJECT_MCP
 from .._reconcile.artifacts import ENTRY, NODE
 from .._runtime.names import sanitised
 from .._sources.model import Project, Server
 from .context import Context
 from .place import by_project
-
-PROMOTED = "promote_project_mcp"
 
 
 def plugin_folders(context: Context) -> dict[tuple[Project | None, str], str]:
@@ -48,7 +47,7 @@ def _promoted_earlier(context: Context) -> list[tuple[str, str]]:
         for key, record in context.ledger.records.items()
         if key.kind == ENTRY
         for claim in record.claims
-        if PROMOTED in claim.opt_ins and not (options.promote_project_mcp and options.covers(claim.project))
+        if PROMOTE_PROJECT_MCP in claim.opt_ins and not (options.promote_project_mcp and options.covers(claim.project))
     ]
 
 
