@@ -44,6 +44,7 @@ lint: .venv/.test
 	$(DEV) ruff check .
 	$(DEV) ruff format --check .
 	$(RUN) mypy
+	$(RUN) PYTHONPATH=. lint-imports --no-cache --no-logo
 	$(DEV) ansible-lint --offline
 
 pytest: .venv/.test $(if $(THIRD_PARTY),$(TOOLS))

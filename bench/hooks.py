@@ -63,6 +63,7 @@ def _install(home: Path, python: str) -> dict[str, _Case]:
     folder, config = home / "runtime", home / "config.json"
     (folder / runtime.SCRATCH).mkdir(parents=True)
     for name, content in runtime.files(python).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     source = {"origin": "settings.json", "home": str(home), "anchor": str(home), "deny": _DENY}
     config.write_text(json.dumps({"hooks": {"PreToolUse": _HANDLERS}, "sources": {"user": source}}))

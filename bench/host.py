@@ -9,9 +9,9 @@ import subprocess
 import sys
 import time
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
-from ansible_collections.devfleet.antigravity.plugins.module_utils._migration import migrate
-from ansible_collections.devfleet.antigravity.plugins.module_utils._resources.every import EVERY_RESOURCE
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
+from ansible_collections.devfleet.antigravity.plugins.module_utils._migrate.run import migrate
+from ansible_collections.devfleet.antigravity.plugins.module_utils._resources.all_resources import ALL_RESOURCES
 from tests.support.home import Home
 
 STEPS = ("dry run", "first apply", "nothing to change", "rollback")
@@ -34,7 +34,7 @@ if __name__ == "__main__":
     state = "absent" if name == "rollback" else "present"
     options = options_from({**Home(path).arguments, "include_repos": True, "state": state})
     started = time.perf_counter()
-    run = migrate(options, EVERY_RESOURCE, dry_run=name == "dry run")
+    run = migrate(options, ALL_RESOURCES, dry_run=name == "dry run")
     seconds = time.perf_counter() - started
     if bool(run.plan.changes) == (name == "nothing to change"):
         sys.exit(f"{name} did not do what is being timed")

@@ -84,7 +84,11 @@ def _module_section(name: str, module: dict[str, Any], shared: dict[str, Any] | 
 def modules_page() -> str:
     docs = _module_docs()
     migrating = yaml.safe_load((CHECKOUT / "meta/runtime.yml").read_text())["action_groups"]["migrate"]
-    shared = docs["agy_trust"]
+    whole = docs["agy_migration"]
+    options = {
+        name: option for name, option in whole["doc"]["options"].items() if name in docs["agy_trust"]["doc"]["options"]
+    }
+    shared = {**whole, "doc": {"options": options}}
     blocks = [
         "# Modules",
         _NOTICE,

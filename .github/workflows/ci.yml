@@ -22,6 +22,9 @@ jobs:
       options: --privileged
     steps:
       - uses: actions/checkout@v4
+        with:
+          # Some tests run release 1.0.0 out of the history.
+          fetch-depth: 0
       - name: Install what is missing, then run make test and make molecule
         run: |
           git config --global --add safe.directory "$PWD"

@@ -14,9 +14,9 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._arguments import MIGRATION_SPEC
-from ..module_utils._errors import MigrationError
-from ..module_utils._options import select_resources
+from ..module_utils._base.errors import MigrationError
+from ..module_utils._entry.arguments import MIGRATION_SPEC
+from ..module_utils._model.options import select_resources
 from ..plugin_utils._health import check_arguments
 from ..plugin_utils._progress import message_of
 from ..plugin_utils._review import Review

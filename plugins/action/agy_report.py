@@ -13,7 +13,7 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._errors import MigrationError
+from ..module_utils._base.errors import MigrationError
 from ..module_utils._formats.values import printable
 from ..plugin_utils import _console
 from ..plugin_utils._progress import HostProgress, message_of, progress_of

@@ -63,49 +63,6 @@ options:
     type: list
     elements: str
     default: []
-  include_repos:
-    description: Write into the git repositories that the source trusts.
-    type: bool
-    default: false
-  register_projects:
-    description: Register each repository that gets content in C(.agents/) as an agy project.
-    type: bool
-    default: true
-  include_orphan_memory:
-    description: For memory. Make global the notes whose project folder is gone.
-    type: bool
-    default: false
-  promote_project_mcp:
-    description: For MCP servers. Merge approved project servers into the global file, renamed where names clash.
-    type: bool
-    default: false
-  bridge_remote_mcp:
-    description:
-      - For MCP servers, those of plugins too. Reach SSE servers, and remote servers that use variables, through
-        C(npx mcp-remote). That downloads the package when agy first starts such a server.
-    type: bool
-    default: false
-  apply_permissions:
-    description: For permissions. Apply the allow list of the proposal.
-    type: bool
-    default: false
-  approved_permissions:
-    description: For permissions. The agy rules that O(apply_permissions=true) applies, in place of the host's proposal.
-    type: list
-    elements: str
-  return_proposal:
-    description: For permissions. Return the proposal, so that it can be reviewed on the controller.
-    type: bool
-    default: false
-  agy_version:
-    description:
-      - For agents, those of plugins too. The agy version whose tool names they get.
-      - By default what C(agy --version) says or, with no agy on the host, the newest known.
-    type: str
-  require_source:
-    description: Leave a home with no source tool alone, even where O(policy.deny_rules) has rules for everyone.
-    type: bool
-    default: false
   brief:
     description: Return counts in place of the changes, and of the findings of what arrived. Faster on large homes.
     type: bool
@@ -166,5 +123,120 @@ attributes:
 notes:
   - The source is only read. Nothing that the user wrote or edited in agy's files is overwritten.
   - All the migration modules take the same options, so that C(module_defaults) can set them once for the group
-    C(devfleet.antigravity.migrate). A module ignores those that are for another resource.
+    C(devfleet.antigravity.migrate).
+"""
+
+    REPOSITORIES = r"""
+options:
+  include_repos:
+    description: Write into the git repositories that the source trusts.
+    type: bool
+    default: false
+"""
+
+    PROJECTS = r"""
+options:
+  register_projects:
+    description: Register each repository that gets content in C(.agents/) as an agy project.
+    type: bool
+    default: true
+"""
+
+    MEMORY = r"""
+options:
+  include_orphan_memory:
+    description: Make global the notes whose project folder is gone.
+    type: bool
+    default: false
+"""
+
+    PROMOTION = r"""
+options:
+  promote_project_mcp:
+    description: Merge approved project servers into the global file, renamed where names clash.
+    type: bool
+    default: false
+"""
+
+    BRIDGE = r"""
+options:
+  bridge_remote_mcp:
+    description:
+      - Reach SSE servers, and remote servers that use variables, through
+        C(npx mcp-remote). That downloads the package when agy first starts such a server.
+    type: bool
+    default: false
+"""
+
+    PERMISSIONS = r"""
+options:
+  apply_permissions:
+    description: Apply the allow list of the proposal.
+    type: bool
+    default: false
+  approved_permissions:
+    description: The agy rules that O(apply_permissions=true) applies, in place of the host's proposal.
+    type: list
+    elements: str
+  return_proposal:
+    description: Return the proposal, so that it can be reviewed on the controller.
+    type: bool
+    default: false
+  require_source:
+    description: Leave a home with no source tool alone, even where O(policy.deny_rules) has rules for everyone.
+    type: bool
+    default: false
+"""
+
+    AGENTS = r"""
+options:
+  agy_version:
+    description:
+      - The agy version whose tool names they get.
+      - By default what C(agy --version) says or, with no agy on the host, the newest known.
+    type: str
+"""
+
+    # Listed last, since the first description of an option is the one that counts.
+    WITHOUT_EFFECT = r"""
+options:
+  include_repos:
+    description: No effect on this module.
+    type: bool
+    default: false
+  register_projects:
+    description: No effect on this module.
+    type: bool
+    default: true
+  include_orphan_memory:
+    description: No effect on this module.
+    type: bool
+    default: false
+  promote_project_mcp:
+    description: No effect on this module.
+    type: bool
+    default: false
+  bridge_remote_mcp:
+    description: No effect on this module.
+    type: bool
+    default: false
+  apply_permissions:
+    description: No effect on this module.
+    type: bool
+    default: false
+  approved_permissions:
+    description: No effect on this module.
+    type: list
+    elements: str
+  return_proposal:
+    description: No effect on this module.
+    type: bool
+    default: false
+  require_source:
+    description: No effect on this module.
+    type: bool
+    default: false
+  agy_version:
+    description: No effect on this module.
+    type: str
 """

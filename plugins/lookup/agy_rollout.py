@@ -48,7 +48,7 @@ from ansible import constants
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils._errors import MigrationError
+from ..module_utils._base.errors import MigrationError
 from ..plugin_utils._inventory import host_pattern, require_parsed
 from ..plugin_utils._progress import progress_of
 from ..plugin_utils._waves import ROLLOUT, halt_reason, parse_threshold, parse_waves

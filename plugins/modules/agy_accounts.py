@@ -74,7 +74,7 @@ import sys
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._accounts import accounts_with_setup
+from ..module_utils._entry.accounts import accounts_with_setup
 
 
 def main() -> None:

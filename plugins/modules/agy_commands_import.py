@@ -12,11 +12,16 @@ version_added: 1.0.0
 description:
   - Each command becomes a skill named after its path, so C(git/sync.md) is C(/git-sync).
   - Argument placeholders and inline shell become instructions to the model. C(disable-model-invocation) is kept.
+  - Its own options are O(include_repos), O(register_projects). Those that are for other resources are marked as having
+    no effect.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - devfleet.antigravity._common
   - devfleet.antigravity._common.sources
   - devfleet.antigravity._common.migration
+  - devfleet.antigravity._common.repositories
+  - devfleet.antigravity._common.projects
+  - devfleet.antigravity._common.without_effect
 seealso:
   - module: devfleet.antigravity.agy_skills_link
   - module: devfleet.antigravity.agy_migration
@@ -36,72 +41,19 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
-msg:
-  description: The number of changes, or V(up to date), V(nothing to migrate) or V(nothing to roll back).
-  type: str
-  returned: always
-  sample: 3 changes
-changes:
-  description: What was changed or, in check mode, would be. Empty with O(brief=true).
-  type: list
-  elements: dict
-  returned: success
-  contains:
-    action: {description: What happens to the path., type: str, choices: [create, update, remove]}
-    path: {description: The absolute path., type: str}
-    type: {description: What is at the path., type: str, choices: [file, link, folder]}
-change_count:
-  description: The number of changes, with O(brief=true) too.
-  type: int
-  returned: success
 findings:
-  description: One for each source item, and one for each thing of ours that could not be removed.
+  description: What became of each source item. M(devfleet.antigravity.agy_migration) describes the whole result.
   type: list
   elements: dict
   returned: success
-  contains:
-    resource: {description: "The resource, or V(other) for what belongs to none.", type: str, sample: mcp}
-    kind: {description: What sort of item it is., type: str, sample: server}
-    name: {description: Its name in the source., type: str, sample: github}
-    source: {description: Where it comes from., type: str, sample: /home/ana/.claude.json}
-    target: {description: "Where it goes, or empty.", type: str, sample: /home/ana/.gemini/config/mcp_config.json}
-    outcome:
-      description: What became of it.
-      type: str
-      choices: [migrated, adapted, held, conflict, unsupported, invalid]
-    reason: {description: A stable code for why., type: str, sample: needs_include_repos}
-    detail: {description: "The reason in words, and what to do.", type: str}
-    option: {description: "The option that releases a held item, or empty.", type: str, sample: include_repos}
-    lost_guardrail: {description: Whether it blocked something in the source and does not under agy., type: bool}
-resources:
-  description: By resource, whether it has changes, whether it was migrated before, and its count of findings.
-  type: dict
-  returned: success
-  sample: {mcp: {changed: true, migrated_before: false, outcomes: {migrated: {server: 3}}}}
-projects:
-  description: Each repository with migrated content, and the id to give to C(agy --project).
-  type: list
-  elements: dict
-  returned: success
-  sample: [{path: /home/ana/src/shop, id: 7c1f0d52-3b7e-5a55-9c11-0e5d2a6b8f40}]
-home:
-  description: The home that the module worked on.
-  type: str
-  returned: success
-sources:
-  description: The source tools that were found. Empty with O(state=absent), which reads none.
-  type: list
-  elements: str
-  returned: success
-  sample: [claude]
 """
 
-from ..module_utils._module import run_module
+from ..module_utils._entry.module import run_module
 from ..module_utils._resources import commands
 
 
 def main() -> None:
-    run_module({"commands": commands.wishes})
+    run_module({"commands": commands.translate})
 
 
 if __name__ == "__main__":

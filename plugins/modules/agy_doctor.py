@@ -151,12 +151,12 @@ home:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._arguments import HOME_SPEC, SOURCE_SPEC, from_home, options_from
-from ..module_utils._errors import MigrationError
-from ..module_utils._files import encodable
+from ..module_utils._base.errors import MigrationError
+from ..module_utils._base.files import encodable, from_home
+from ..module_utils._entry.arguments import HOME_SPEC, SOURCE_SPEC, options_from
+from ..module_utils._entry.workdir import leave_closed_folder
 from ..module_utils._formats.values import printable
 from ..module_utils._verify.doctor import examine
-from ..module_utils._workdir import leave_closed_folder
 
 
 def main() -> None:

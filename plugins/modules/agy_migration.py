@@ -19,6 +19,13 @@ extends_documentation_fragment:
   - devfleet.antigravity._common
   - devfleet.antigravity._common.sources
   - devfleet.antigravity._common.migration
+  - devfleet.antigravity._common.repositories
+  - devfleet.antigravity._common.projects
+  - devfleet.antigravity._common.memory
+  - devfleet.antigravity._common.promotion
+  - devfleet.antigravity._common.bridge
+  - devfleet.antigravity._common.permissions
+  - devfleet.antigravity._common.agents
 options:
   only:
     description:
@@ -125,12 +132,12 @@ proposal:
   sample: {allow: [command(git diff)], rules: {command(git diff): {from: "Bash(git diff:*)", match: equal}}}
 """
 
-from ..module_utils._module import run_module
-from ..module_utils._resources.every import EVERY_RESOURCE
+from ..module_utils._entry.module import run_module
+from ..module_utils._resources.all_resources import ALL_RESOURCES
 
 
 def main() -> None:
-    run_module(EVERY_RESOURCE)
+    run_module(ALL_RESOURCES)
 
 
 if __name__ == "__main__":

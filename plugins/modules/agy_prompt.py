@@ -123,12 +123,12 @@ transcript:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._arguments import HOME_SPEC, from_home, options_from
-from ..module_utils._errors import MigrationError
-from ..module_utils._files import describe
+from ..module_utils._base.errors import MigrationError
+from ..module_utils._base.files import describe, from_home
+from ..module_utils._entry.arguments import HOME_SPEC, options_from
+from ..module_utils._entry.workdir import leave_closed_folder
 from ..module_utils._verify import transcript
 from ..module_utils._verify.headless import Agy, Request, TurnError
-from ..module_utils._workdir import leave_closed_folder
 
 
 def main() -> None:

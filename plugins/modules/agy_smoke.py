@@ -83,11 +83,11 @@ findings:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils._arguments import HOME_SPEC, options_from
-from ..module_utils._errors import MigrationError
+from ..module_utils._base.errors import MigrationError
+from ..module_utils._entry.arguments import HOME_SPEC, options_from
+from ..module_utils._entry.workdir import leave_closed_folder
 from ..module_utils._verify.headless import Agy
 from ..module_utils._verify.smoke import EXCLUDED_IGNORED, smoke
-from ..module_utils._workdir import leave_closed_folder
 
 
 def main() -> None:

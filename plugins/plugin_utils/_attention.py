@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from ..module_utils._findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, UNSUPPORTED
+from ..module_utils._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, UNSUPPORTED
 from ._progress import FAILED
 
 Json = dict[str, Any]

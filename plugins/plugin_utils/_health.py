@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._arguments import HOME_SPEC, SOURCE_SPEC
+from ..module_utils._entry.arguments import HOME_SPEC, SOURCE_SPEC
 
 Json = dict[str, Any]
 

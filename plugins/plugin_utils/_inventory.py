@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Collection, Sequence
 
-from ..module_utils._errors import MigrationError
+from ..module_utils._base.errors import MigrationError
 
 _DEFAULT = "/etc/ansible/hosts"
 

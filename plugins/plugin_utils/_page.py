@@ -9,8 +9,8 @@ from pathlib import Path
 
 import jinja2
 
-from ..module_utils._findings import OUTCOMES
 from ..module_utils._formats.values import printable
+from ..module_utils._model.findings import OUTCOMES
 from ._attention import all_findings, urgency
 from ._progress import FAILED, UNREACHABLE
 from ._report import NOT_RUN, STATUSES, UNHEALTHY, Json, status_label, title

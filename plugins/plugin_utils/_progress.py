@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..module_utils._options import RESOURCES
+from ..module_utils._model.options import RESOURCES
 from ._health import health_of
 
 Result = Mapping[str, Any]

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timezone
 from typing import Any
 
-from ..module_utils._findings import OTHER, OUTCOMES
-from ..module_utils._options import RESOURCES
+from ..module_utils._model.findings import OTHER, OUTCOMES
+from ..module_utils._model.options import RESOURCES
 from ._attention import attention, failures
 from ._progress import DOCTOR, FAILED, UNDO, UNREACHABLE, HostProgress, UserProgress, message_of, trouble_in
 from ._review import Review

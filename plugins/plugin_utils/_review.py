@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import yaml
 
-from ..module_utils._errors import UnreadableError
+from ..module_utils._base.errors import UnreadableError
 from ..module_utils._formats.values import printable
 
 

@@ -12,7 +12,7 @@ from ansible.module_utils.basic import missing_required_lib
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.common.yaml import yaml_load
 
-from ..module_utils._errors import MigrationError
+from ..module_utils._base.errors import MigrationError
 
 try:
     import jsonschema

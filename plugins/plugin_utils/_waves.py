@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..module_utils._errors import MigrationError
+from ..module_utils._base.errors import MigrationError
 from ._progress import FAILED, UNREACHABLE
 from ._text import counted
 

@@ -8,7 +8,7 @@ import re
 import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._agy.paths import Paths
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from ansible_collections.devfleet.antigravity.plugins.module_utils._reconcile import ledger
 from tests.faults import stories
 from tests.faults.disk import (

@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._agy.paths import Paths
 from ansible_collections.devfleet.antigravity.plugins.module_utils._formats import jsonc
-from ansible_collections.devfleet.antigravity.plugins.module_utils._options import RESOURCES
+from ansible_collections.devfleet.antigravity.plugins.module_utils._model.options import RESOURCES
 from ansible_collections.devfleet.antigravity.plugins.module_utils._reconcile import ledger
 from tests.faults.disk import LEDGER, STAGING, comparable, home_in_memory, intercepted, read, restore, run_as_the_role
 from tests.faults.stories import long_note, repository, server
@@ -175,7 +175,7 @@ class History(RuleBasedStateMachine):
         return self.home.text(path) if (self.home / path).exists() else ""
 
     def our_files(self):
-        paths = sorted(key.path for key in self.records() if key.kind == "node")
+        paths = sorted(key.path for key in self.records() if key.kind == "node" and "/runtime/" not in key.path)
         return [path for path in paths if os.path.isfile(path) and not os.path.islink(path)]
 
     @rule(path=st.sampled_from(SERVER_FILES), name=names)

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from ansible_collections.devfleet.antigravity.plugins.module_utils._formats import jsonc
 from ansible_collections.devfleet.antigravity.plugins.module_utils._reconcile import lock, writer
 from tests.faults import stories

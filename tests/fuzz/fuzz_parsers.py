@@ -21,7 +21,8 @@ from tests.fuzz.yaml_oracle import load_with_numbers_as_text
 
 with atheris.instrument_imports(include=["ansible_collections"]):
     from ansible_collections.devfleet.antigravity.plugins.module_utils._formats import frontmatter, jsonc, split
-    from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime import rules, shell, syntax
+    from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules import permissions, syntax
+    from tests.support.shell import rule_matches
 
 
 def check_jsonc(text):
@@ -70,20 +71,20 @@ def check_split(text):
 
 
 def check_rules(text):
-    rule = rules.parse(text)
+    rule = permissions.parse(text)
     if rule is not None:
         assert rule.text == text
         assert rule.tool
         assert rule.specifier != ""
-        assert isinstance(rules.enforceable(rule), bool)
+        assert isinstance(permissions.enforceable(rule), bool)
 
 
 def check_shell(text):
     specifier, _, line = text.partition("\n")
     with contextlib.suppress(syntax.TooDeepError):
-        shell.rule_matches(specifier, line)
+        rule_matches(specifier, line)
         # Nothing that follows a denied command can hide it.
-        assert shell.rule_matches("rm:*", f"rm x\n{line}")
+        assert rule_matches("rm:*", f"rm x\n{line}")
 
 
 TARGETS = {

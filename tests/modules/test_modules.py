@@ -1,12 +1,14 @@
 """Each module alone, through Ansible: check, apply, again, roll back."""
 
 import json
+import re
 import sys
 
 import pytest
 import yaml
 from ansible.parsing.plugin_docs import read_docstring
 
+from tests.support import ansible
 from tests.support.ansible import CHECKOUT
 from tests.support.home import MCP
 from tests.support.sample import SECRET, furnish
@@ -55,7 +57,7 @@ def test_a_module_alone_keeps_the_promises(home, run, name, resource):
     furnish(home)
     before = home.snapshot()
     planned = run(name, check=True, include_repos=True)
-    assert planned["changed"]
+    assert planned["changed"], planned
     assert home.snapshot() == before
 
     applied = run(name, include_repos=True, return_proposal=True)
@@ -67,9 +69,9 @@ def test_a_module_alone_keeps_the_promises(home, run, name, resource):
     assert home.snapshot() == before
     assert SECRET not in json.dumps([planned, applied, undone])
 
-    documented = documented_result(name)
+    documented = documented_result("agy_migration")
     returned = {key for key in applied if not key.startswith("_")} - {"changed", "failed", "diff", "invocation"}
-    assert returned == set(documented)
+    assert returned == set(documented) - ({"proposal"} if resource not in (None, "permissions") else set())
     for key in ("findings", "changes"):
         assert set(applied[key][0]) == set(documented[key]["contains"])
 
@@ -89,10 +91,29 @@ def test_a_mistyped_resource_is_an_error(run):
     assert "Unknown resource mpc" in run("agy_migration", only="skills,mpc")["msg"]
 
 
-def test_the_modules_describe_one_result():
-    common = documented_result("agy_trust")
-    for name in MODULES:
-        assert {key: value for key, value in documented_result(name).items() if key != "proposal"} == common
+OTHER_VALUES = {
+    **dict.fromkeys(("include_repos", "include_orphan_memory", "promote_project_mcp", "bridge_remote_mcp"), True),
+    **dict.fromkeys(("apply_permissions", "return_proposal", "require_source"), True),
+    "register_projects": False,
+    "approved_permissions": [],
+    "agy_version": "1.2.0",
+}
+
+
+def test_a_modules_page_names_its_own_options_first_and_marks_those_without_effect(home, tmp_path):
+    furnish(home)
+    home.note("/gone", "old", "An orphan.\n")
+    names = [f"devfleet.antigravity.{name}" for name, resource in MODULES.items() if resource]
+    for name, page in ansible.run(["ansible-doc", "--json", *names], tmp_path).json.items():
+        resource, options = MODULES[name.rpartition(".")[2]], page["doc"]["options"]
+        marked = {it for it in options if "No effect" in str(options[it]["description"])}
+        own = re.findall(r"O\((\w+)\)", page["doc"]["description"][-1])
+        assert sorted([*marked, *own]) == sorted(OTHER_VALUES), name
+
+        given = {it: OTHER_VALUES[it] for it in own if it != "register_projects"}
+        usual = home.run(check=True, only=resource, **given)
+        for option in marked:
+            assert home.run(check=True, only=resource, **given, **{option: OTHER_VALUES[option]}) == usual, option
 
 
 def test_every_migration_module_is_in_the_action_group():

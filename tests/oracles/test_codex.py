@@ -7,10 +7,9 @@ import subprocess
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
-from ansible_collections.devfleet.antigravity.plugins.module_utils._git import Repositories
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules import parse
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.shell import rule_matches
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.git import Repositories
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules.permissions import parse
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.setup import Setup
 from tests.support import ansible
 from tests.support.claude_cli import TOOLS
@@ -18,6 +17,7 @@ from tests.support.codex_cli import codex, configure, listed, prompt_input, trus
 from tests.support.codex_home import CodexHome
 from tests.support.home import CONFIG, MCP, SETTINGS, git, markdown
 from tests.support.sample import SECRET
+from tests.support.shell import rule_matches
 
 pytestmark = pytest.mark.third_party
 

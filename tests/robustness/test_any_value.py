@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from tests.robustness import files
 
 AWKWARD = ["", "..", "/", "~/\0", "/a\0b", "./\ud800", "/\ud800/a", "\udcff", "/" + "x" * 5000, "{0}", "*", "²"]

@@ -9,7 +9,7 @@ import unicodedata
 import pytest
 import yaml
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from tests.faults.disk import home_in_memory
 from tests.faults.test_permissions import run as run_unprivileged
 from tests.robustness import files

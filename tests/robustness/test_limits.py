@@ -17,7 +17,7 @@ import json, resource, sys
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 if sys.platform == "linux":
     resource.setrlimit(resource.RLIMIT_AS, (768 * 2**20,) * 2)
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from tests.support.home import Home
 try:
     print(json.dumps(Home(sys.argv[1]).run(check=sys.argv[2] == "True", include_repos=True)))

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from tests.robustness import files
 from tests.support.home import CONFIG, MCP, RULES, Home
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from tests.support.home import MCP, SETTINGS, markdown
 
 EVERYTHING = {"include_repos": True, "apply_permissions": True, "bridge_remote_mcp": True}

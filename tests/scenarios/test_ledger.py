@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._agy.paths import Paths
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from ansible_collections.devfleet.antigravity.plugins.module_utils._reconcile import ledger
 from tests.support.home import MCP, STATE, Home
 from tests.support.sample import SECRET

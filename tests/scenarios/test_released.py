@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._options import RESOURCES
+from ansible_collections.devfleet.antigravity.plugins.module_utils._model.options import RESOURCES
 from tests.support.home import STATE
 from tests.support.sample import furnish
 from tools import reference

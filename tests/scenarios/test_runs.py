@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from tests.support.home import CONFIG, MCP, RULES, SETTINGS, STATE, Home, git, snapshot
 from tests.support.sample import SECRET, furnish
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._agy.markdown import MARKER
+from ansible_collections.devfleet.antigravity.plugins.module_utils._model.artifacts import MARKER
 from tests.support.home import CONFIG, MCP, RULES, SETTINGS, STATE, git, markdown
 
 OLD_TOKEN, NEW_TOKEN = "old-planted-token", "new-planted-token"

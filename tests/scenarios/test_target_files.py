@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from ansible_collections.devfleet.antigravity.plugins.module_utils._formats import jsonc
 from tests.support.home import CONFIG, MCP, SETTINGS, STATE, markdown
 from tests.support.sample import SECRET

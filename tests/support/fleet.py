@@ -3,7 +3,7 @@
 import json
 from copy import deepcopy
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._options import RESOURCES
+from ansible_collections.devfleet.antigravity.plugins.module_utils._model.options import RESOURCES
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._progress import HostProgress
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report import build_report
 from tests.support.home import MCP, Home

@@ -6,11 +6,11 @@ import stat
 import subprocess
 from pathlib import Path
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
-from ansible_collections.devfleet.antigravity.plugins.module_utils._migration import migrate
-from ansible_collections.devfleet.antigravity.plugins.module_utils._options import select_resources
-from ansible_collections.devfleet.antigravity.plugins.module_utils._resources.every import EVERY_RESOURCE
-from ansible_collections.devfleet.antigravity.plugins.module_utils._result import as_result
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.result import as_result
+from ansible_collections.devfleet.antigravity.plugins.module_utils._migrate.run import migrate
+from ansible_collections.devfleet.antigravity.plugins.module_utils._model.options import select_resources
+from ansible_collections.devfleet.antigravity.plugins.module_utils._resources.all_resources import ALL_RESOURCES
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.claude.memory import folder_name
 
 CONFIG = ".gemini/config"
@@ -139,7 +139,7 @@ class Home:
 
     def run(self, check=False, only=(), skip=(), **options):
         names = select_resources([only] if isinstance(only, str) else only, [skip] if isinstance(skip, str) else skip)
-        resources = {name: EVERY_RESOURCE[name] for name in names}
+        resources = {name: ALL_RESOURCES[name] for name in names}
         run = migrate(options_from({**self.arguments, **options}), resources, dry_run=check)
         return Result(as_result(run, diff=True, brief=False, with_proposal=True))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -12,12 +11,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from .._errors import MigrationError
-from .._files import describe
+from .._base.errors import MigrationError
+from .._base.files import describe
+from .versions import Version, parse_version
 
-Version = tuple[int, ...]
-
-_VERSION = re.compile(r"(?<!\d)(\d+)\.(\d+)(?:\.(\d+))?")
 _VERSION_TIMEOUT_SECONDS = 10
 _SECONDS_TO_STOP = 2
 _NETWORK_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy", "ssl_cert_file", "ssl_cert_dir")
@@ -38,11 +35,6 @@ def program_folders(home: str) -> list[str]:
 
 def find_agy(home: str, explicit_path: str | None) -> str | None:
     return shutil.which(explicit_path or "agy", path=os.pathsep.join(program_folders(home)))
-
-
-def parse_version(text: str) -> Version | None:
-    found = _VERSION.search(text)
-    return tuple(int(number or 0) for number in found.groups()) if found else None
 
 
 def installed_version(program: str) -> Version | None:

@@ -8,7 +8,8 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-MAX_NAME_LENGTH = 64
+from .limits import MAX_NAME_LENGTH
+
 RESERVED_AGENTS = ("self", "browser", "research", "deepagent", "review-agent", "image-generator")
 MEMORY_PLUGIN = "claude-code-memory"
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .._files import MAX_JSON_BYTES, read_bytes
+from .._base.files import MAX_JSON_BYTES, read_bytes
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _FIRST_COLUMN = re.compile(r"\t|  ")

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 WORKSPACE_FOLDER = ".agents"
+# In the global folder, a project's and a plugin's.
+HOOKS_FILE = "hooks.json"
+SERVERS_FILE = "mcp_config.json"
+SERVERS_KEY = "mcpServers"
 
 
 class Paths:
@@ -11,6 +15,8 @@ class Paths:
         self.gemini = f"{home}/.gemini"
         self.config = f"{self.gemini}/config"
         self.projects = f"{self.config}/projects"
+        self.hooks = f"{self.config}/{HOOKS_FILE}"
+        self.servers = f"{self.config}/{SERVERS_FILE}"
         self.settings = f"{self.gemini}/antigravity-cli/settings.json"
         self.state = f"{self.gemini}/.agy-migrate"
         self.ledger = f"{self.state}/ledger.json"
@@ -19,5 +25,10 @@ class Paths:
         # What the agy-migrate script keeps in the same folder.
         self.old_manifest = f"{self.state}/manifest.json"
         self.runtime = f"{self.state}/runtime"
+        self.starter = f"{self.runtime}/start"
         self.hook_configs = f"{self.state}/hooks"
         self.guard_config = f"{self.state}/guard.json"
+
+
+PLAIN_RULES = ("AGENTS.md", "GEMINI.md")
+PLUGIN_MANIFESTS = (".antigravity-plugin/plugin.json", ".gemini-plugin/plugin.json", "plugin.json")

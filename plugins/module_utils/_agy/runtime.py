@@ -9,12 +9,16 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from .._runtime import launcher, names
-from .._runtime.timeouts import time_limit
+from .._model.artifacts import digest_bytes
+from .._runtime import launcher
+from .._runtime.hooks.timeouts import time_limit
+from .._runtime.rules import names, tools
+from .._runtime.start import STARTER
 
 if TYPE_CHECKING:
     # Ansible ships each module that an import statement names, and what that one imports. We need only their text.
-    from .._runtime import adapter, boot, guard  # noqa: F401
+    from .._runtime import boot  # noqa: F401
+    from .._runtime.hooks import adapter, guard  # noqa: F401
 
 SCRATCH = "scratch"
 EVENTS = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop")
@@ -22,72 +26,40 @@ EVENTS = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop
 Handlers = Sequence[Mapping[str, Any]]
 
 _AGY_EVENTS = {"UserPromptSubmit": "PreInvocation"}
-_MODULES = (
-    *("boot", "adapter", "guard", "launcher"),
-    *("calls", "fastjson", "names", "programs", "session", "wildcards"),
-    *("matching", "paths", "rules", "shell", "shell_files", "syntax"),
-    *("codex", "handlers", "held", "processes", "timeouts", "transcript", "verdicts"),
-)
+HINT = "python"
+_MODULES = {
+    "": ("boot", "launcher", "programs"),
+    "hooks/": ("adapter", "codex", "guard", "handlers", "pending", "processes", "timeouts", "transcript", "verdicts"),
+    "rules/": (
+        *("calls", "fastjson", "matching", "names", "paths", "permissions", "session", "shell", "shell_files"),
+        *("syntax", "tools", "wildcards"),
+    ),
+}
 # agy denies a call when a hook runs out of time, so the adapter's own limit has to come first.
 _SPARE_SECONDS = 15
-_STARTER = r"""# Runs the hook adapter, the guard or the MCP launcher with any Python 3.9 or newer.
-# Variables have a prefix so that none of the user's own is overwritten.
-agy_folder=${0%/*}
-[ -r "$agy_folder/boot.py" ] || exit 1
-
-usable() {
-    case $1 in /*) [ -x "$1" ] || return ;; *) return 1 ;; esac
-    # On a Mac this is a stub, which may open an installer. The Python behind it is listed below.
-    if [ "$1" = /usr/bin/python3 ] && [ -x /usr/bin/xcode-select ]; then return 1; fi
-    # Asking for sys.executable gets us past a version manager's slow shim next time.
-    agy_python=$("$1" -I -S -c 'import _json, select, sys; sys.version_info < (3, 9) or print(sys.executable)' \
-        </dev/null 2>/dev/null) && [ -x "$agy_python" ]
-}
-
-search() {
-    for agy_try in @HINT@ /usr/bin/python3 /opt/homebrew/bin/python3 /usr/local/bin/python3 \
-        /Library/Developer/CommandLineTools/usr/bin/python3 \
-        /Applications/Xcode.app/Contents/Developer/usr/bin/python3; do
-        usable "$agy_try" && return
-    done
-    agy_rest=$PATH:/usr/bin:/usr/local/bin:/opt/homebrew/bin:
-    while [ -n "$agy_rest" ]; do
-        agy_bin=${agy_rest%%:*} agy_rest=${agy_rest#*:}
-        for agy_try in "$agy_bin"/python3 "$agy_bin"/python3.9 "$agy_bin"/python3.[1-9][0-9]; do
-            usable "$agy_try" && return
-        done
-    done
-    for agy_try in "$HOME"/.pyenv/versions/* "$HOME"/.asdf/installs/python/* \
-        "$HOME"/.local/share/mise/installs/python/* "$HOME"/.local/share/uv/python/*; do
-        usable "$agy_try/bin/python3" && return
-    done
-    return 1
-}
-
-agy_python=
-{ IFS= read -r agy_python <"$agy_folder/scratch/python"; } 2>/dev/null
-# A hook exits 0 whenever Python works, so the remembered one needs no trial run.
-if [ "$1" != launcher ] && [ -x "$agy_python" ]; then
-    "$agy_python" -I -S "$agy_folder/boot.py" "${LC_CTYPE-}" "$@" && exit
-fi
-if ! usable "$agy_python"; then
-    search || { echo "agy-migrate: the $1 needs Python 3.9 or newer, and none was found" >&2; exit 1; }
-    (umask 077 && printf '%s\n' "$agy_python" >"$agy_folder/scratch/python") 2>/dev/null
-fi
-exec "$agy_python" -I -S "$agy_folder/boot.py" "${LC_CTYPE-}" "$@"
-"""
 
 
-def files(python_hint: str = "") -> dict[str, bytes]:
-    """Everything to install in the runtime folder, by name. The hint is the first Python that the starter tries."""
+def files(python_hint: str) -> dict[str, bytes]:
+    """Everything to install in the runtime folder, in order. The hint is the first Python that the starter tries.
+
+    Each release's code has a folder of its own, so that replacing the starter, last, is the whole update.
+    """
     package = launcher.__name__.rpartition(".")[0]
-    installed = {"start": os.fsencode(_STARTER.replace("@HINT@", shlex.quote(python_hint)))}
-    for module in _MODULES:
-        source = pkgutil.get_data(package, f"{module}.py")
-        if source is None:
-            raise FileNotFoundError(f"{package} has no {module}.py")
-        installed[f"{module}.py"] = source
-    return installed
+    paths = [f"{folder}{module}.py" for folder, modules in _MODULES.items() for module in modules]
+    code = {name: _source(package, name) for name in paths}
+    version = digest_bytes(b"".join(code.values()))[:8]
+    return {
+        **{f"{version}/{name}": source for name, source in code.items()},
+        HINT: os.fsencode(python_hint) + b"\n",
+        "start": STARTER.replace("@CODE@", version).encode(),
+    }
+
+
+def _source(package: str, name: str) -> bytes:
+    source = pkgutil.get_data(package, name)
+    if source is None:
+        raise FileNotFoundError(f"{package} has no {name}")
+    return source
 
 
 def hook_command(runtime_dir: str | os.PathLike[str], config_path: str | os.PathLike[str], event: str) -> str:
@@ -145,10 +117,10 @@ def _matcher(handlers: Handlers) -> str:
     wanted: set[str] = set()
     for handler in handlers:
         listed = names.listed_in(handler.get("matcher", ""))
-        if not listed or not names.CLAUDE_TOOLS.issuperset(set(listed) - {"NotebookEdit"}):
+        if not listed or not tools.CLAUDE_TOOLS.issuperset(set(listed) - {"NotebookEdit"}):
             return "*"
         wanted.update(listed)
     # The adapter shows a MultiEdit as an Edit, and Codex has one tool for all three.
     if wanted.intersection(names.WRITING_TOOLS):
         wanted.update(names.WRITING_TOOLS)
-    return "|".join(name for name, (tool, _arguments) in names.TOOLS.items() if tool in wanted) or "*"
+    return "|".join(name for name, (tool, _arguments) in tools.TOOLS.items() if tool in wanted) or "*"

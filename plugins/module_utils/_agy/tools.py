@@ -2,43 +2,36 @@
 
 from __future__ import annotations
 
-from .binary import Version
+from .._runtime.rules.tools import MCP_TOOL, TOOLS
+from .versions import EITHER_NAMES, NEW_NAMES, OLD_NAMES
 
+# agy's tools for each of Claude Code's.
 Toolset = dict[str, tuple[str, ...]]
 
-_SHELL = ("run_command", "manage_task")
-_CURRENT: Toolset = {
-    "Read": ("read_file",),
-    # Searching goes through the shell now, which a read-only agent must not gain.
-    "Grep": ("read_file",),
-    "Edit": ("edit_file",),
-    "Write": ("write_file",),
-    "Bash": _SHELL,
-    "WebSearch": ("search_web",),
+NEW_FILE_TOOLS = ("read_file", "edit_file", "write_file")
+_UNCHANGED = ("run_command", "manage_task", "search_web")
+_FOR_AGENTS = {
+    NEW_NAMES: (*NEW_FILE_TOOLS, *_UNCHANGED),
+    # These are known to work on both sides of the renaming.
+    EITHER_NAMES: ("view_file", "replace_file_content", *_UNCHANGED),
+    OLD_NAMES: (
+        *("view_file", "grep_search", "find_by_name", "list_dir", "replace_file_content"),
+        *("multi_replace_file_content", "write_to_file", *_UNCHANGED, "read_url_content"),
+    ),
 }
-_BEFORE_RENAME: Toolset = {
-    "Read": ("view_file",),
-    "Grep": ("grep_search",),
-    "Glob": ("find_by_name",),
-    "LS": ("list_dir",),
-    "Edit": ("replace_file_content", "multi_replace_file_content"),
-    "Write": ("write_to_file",),
-    "Bash": _SHELL,
-    "WebSearch": ("search_web",),
-    "WebFetch": ("read_url_content",),
-}
-# The rename came unannounced between 1.2 and 1.5. These names are known to work on both sides of it.
-_EITHER_SIDE: Toolset = {
-    "Read": ("view_file",),
-    "Grep": ("view_file",),
-    "Edit": ("replace_file_content",),
-    "Bash": _SHELL,
-    "WebSearch": ("search_web",),
-}
+# These only complete another tool.
+_GRANTED_WITH = {"manage_task": "Bash", "multi_replace_file_content": "Edit"}
+KNOWN_TOOLS = (
+    *(*TOOLS, *_GRANTED_WITH, MCP_TOOL, "define_subagent", "manage_subagents", "send_message", "ask_question"),
+    *("update_steps", "schedule", "run_workflow", "swarm", "generate_image", "list_resources", "read_resource"),
+)
 
 
-def toolset(version: Version | None) -> Toolset:
-    """agy's tools for each of Claude Code's. With no version, the newest known."""
-    if version is None or version >= (1, 5):
-        return _CURRENT
-    return _BEFORE_RENAME if version < (1, 3) else _EITHER_SIDE
+def toolset(tool_names: str) -> Toolset:
+    tools: Toolset = {}
+    for name in _FOR_AGENTS[tool_names]:
+        tool = _GRANTED_WITH.get(name) or TOOLS[name][0]
+        tools[tool] = (*tools.get(tool, ()), name)
+    # Where searching goes through the shell, a read-only agent must not gain that.
+    tools.setdefault("Grep", tools["Read"])
+    return tools

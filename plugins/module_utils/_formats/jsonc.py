@@ -34,6 +34,15 @@ def loads(text: str) -> Any:
     return _read(text)[0]
 
 
+def beyond_plain_json(text: str) -> str | None:
+    """For text that `loads` reads: why a strict reader would not."""
+    try:
+        json.loads(text if text.strip() else "{}")
+    except json.JSONDecodeError as error:
+        return f"line {error.lineno} has a comment or a trailing comma"
+    return None
+
+
 def edit(text: str, pointer: tuple[str, ...], *, put: Mapping[str, Any] = _NOTHING, drop: Collection[str] = ()) -> str:
     """Remove the keys in `drop` from the object at `pointer`, then set those in `put`.
 
@@ -161,7 +170,7 @@ def _finite(number: str) -> float:
 
 
 def _find_excess(strict: str) -> JsonSyntaxError:
-    """Place the faults for which the standard decoder gives no position."""
+    """Destination the faults for which the standard decoder gives no position."""
     depth = 0
     for token in re.finditer(_TOKEN, strict):
         depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))

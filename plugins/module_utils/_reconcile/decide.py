@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from .._errors import MigrationError, UnreadableError
-from .._files import ancestry, is_within
-from .._findings import CONFLICT, MIGRATED, MOVED, Finding, Reason, Subject
-from .artifacts import ENTRY, LINE, NODE, Artifact, Claim, Item, Key, Part
-from .ground import NOT_WRITABLE
-from .ledger import Ledger, Record
+from .._agy.paths import Paths
+from .._base.errors import MigrationError, UnreadableError
+from .._base.files import ancestry, is_within
+from .._model.artifacts import ENTRY, LINE, NODE, Artifact, Claim, Item, Key, Part
+from .._model.findings import ALREADY_THERE, CONFLICT, EXISTS, MOVED, Finding, Reason, Subject
+from .._model.history import Record
+from .comparer import ActualState, Comparer, Comparison
+from .ledger import Ledger
 from .nodes import FOLDER
-from .survey import Comparison, Sighting, Survey
+from .write_checks import NOT_WRITABLE
 
-ALREADY_THERE = Reason("already_there", MIGRATED, "agy already has the same. It stays the user's own.")
-EXISTS = Reason("exists", CONFLICT, "The user's own {place} stays. Rename or remove it to move this one.")
 EDITED = Reason("edited", CONFLICT, "{place} was edited since we wrote it, and stays. Delete it to get ours again.")
 KEPT = Reason("kept_edited", CONFLICT, "{place} was edited since we wrote it, so it was not removed. It is the user's.")
 NAME_CLASH = Reason("name_clash", CONFLICT, "Another item already goes to {place}. Rename one of them.")
@@ -29,10 +29,21 @@ OUT_OF_REACH = Reason(
 )
 
 
+class Wanted(NamedTuple):
+    # Tells the earlier claims that this run must leave alone.
+    keeps_claim: Callable[[Claim], bool]
+    items: Sequence[Item] = ()
+    # What goes even if a claim on it is kept.
+    revoked: Collection[Key] = ()
+    # Given the claims on the runtime, its files. None of them, to leave it as it is.
+    runtime: Callable[[Collection[Claim]], Sequence[Artifact]] = lambda _claims: ()
+    is_rollback: bool = False
+
+
 class Decisions(NamedTuple):
     records: dict[Key, Record]
     writes: list[Comparison]
-    removals: dict[Key, Sighting]
+    removals: dict[Key, ActualState]
     # Paths that hold something of ours that the user edited, and that we now let go of.
     abandoned: set[str]
     # Paths that hold something of ours that a later run must remove.
@@ -47,11 +58,13 @@ def _place(key: Key) -> str:
 
 
 class Decider:
-    def __init__(self, ledger: Ledger, survey: Survey, *, rolling_back: bool, revoked: Collection[Key]) -> None:
-        self._revoked = revoked
+    def __init__(self, paths: Paths, ledger: Ledger, comparer: Comparer, wanted: Wanted) -> None:
+        self._paths = paths
+        self._wanted = wanted
+        self._revoked = set(wanted.revoked)
         self._ledger = ledger
-        self._survey = survey
-        self._rolling_back = rolling_back
+        self._comparer = comparer
+        self._starter = Key(NODE, paths.starter)
         self._compared: dict[int, Comparison] = {}
         self._granted: dict[Key, Comparison] = {}
         self._claims: dict[Key, set[Claim]] = defaultdict(set)
@@ -60,30 +73,30 @@ class Decider:
         self._out_of_reach: set[tuple[str, str]] = set()
         self._decisions = Decisions({}, [], {}, set(), set(), [])
 
-    def decide(self, items: Iterable[Item], stands: Callable[[Claim], bool]) -> Decisions:
-        """`stands` tells the earlier claims that this run must leave alone."""
-        for item in items:
-            self._decisions.findings.extend(self._consider(item, stands))
+    def decide(self) -> Decisions:
+        for item in self._wanted.items:
+            self._decisions.findings.extend(self._consider(item))
+        self._consider_runtime()
         for key, comparison in self._granted.items():
-            self._grant(key, comparison, stands)
+            self._grant(key, comparison)
         for key, record in self._ledger.records.items():
             if key in self._granted:
                 continue
-            claims = self._claims_on(key, stands) or self._claims_held_back(key, record)
+            claims = self._claims_on(key) or self._claims_held_back(key, record)
             if claims:
                 self._decisions.records[key] = record._replace(claims=claims)
             else:
                 self._withdraw(key, record)
         return self._decisions
 
-    def _consider(self, item: Item, stands: Callable[[Claim], bool]) -> list[Finding]:
+    def _consider(self, item: Item) -> list[Finding]:
         everything = [*item.artifacts, *item.supports]
-        obstacle = None if item.dormant else self._obstacle(item)
-        if not (item.dormant or obstacle) and (clash := self._taken_by_another_tool(item, stands)):
+        obstacle = None if item.keep_existing else self._obstacle(item)
+        if not (item.keep_existing or obstacle) and (clash := self._taken_by_another_tool(item)):
             return [finding.stopped_by(clash) for finding in item.findings]
-        if item.dormant or obstacle:
+        if item.keep_existing or obstacle:
             self._hold_back(item)
-        if item.dormant:
+        if item.keep_existing:
             return item.findings
         if obstacle:
             return [finding.stopped_by(obstacle) for finding in item.findings]
@@ -92,7 +105,22 @@ class Decider:
                 self._granted.setdefault(comparison.artifact.key, comparison)
             if comparison.is_ours_to_write or comparison.written:
                 self._claims[comparison.artifact.key].add(item.claim)
+        if item.needs_runtime:
+            self._claims[self._starter].add(item.claim)
         return self._findings(item)
+
+    def _consider_runtime(self) -> None:
+        """It is one whole: each of its files has all the claims on it, whichever resource brings it up to date."""
+        claims = self._claims_on(self._starter)
+        earlier = [key for key in self._ledger.records if is_within(key.path, self._paths.runtime)]
+        files = self._wanted.runtime(claims) if claims else ()
+        if obstacle := files and self._obstacle(Item(min(claims)._replace(project=""), [], [], files)):
+            raise MigrationError(f"Cannot install {self._paths.runtime}. {obstacle.detail} Nothing was changed.")
+        # Hooks and rules are dead without it, so whatever differs is damage.
+        self._granted.update({file.key: self._compare(file) for file in files})
+        for key in [file.key for file in files] or earlier:
+            self._claims[key] = set(claims)
+        self._revoked.update(earlier)
 
     def _hold_back(self, item: Item) -> None:
         """It keeps what an earlier run gave it, and gains nothing."""
@@ -102,19 +130,19 @@ class Decider:
             claims = records[key].claims & {item.claim} or records[key].claims
             self._claims[key] |= claims
             earlier |= claims
-        for key in (support.key for support in item.supports if support.key in records):
+        for key in filter(records.__contains__, (self._starter, *(support.key for support in item.supports))):
             self._claims[key] |= records[key].claims & earlier
         self._held_names.update(artifact.path.casefold() for artifact in item.artifacts)
         for claim in earlier:
             self._held_back[claim].add(item.folder)
 
-    def _taken_by_another_tool(self, item: Item, stands: Callable[[Claim], bool]) -> Reason | None:
+    def _taken_by_another_tool(self, item: Item) -> Reason | None:
         """What came from one source is not replaced by another's while this run cannot speak for the first."""
         for comparison in map(self._compare, item.artifacts if item.claim.tool else ()):
             record = self._ledger.records.get(comparison.artifact.key)
             if record and comparison.wanted not in record.digests:
                 is_theirs = all(claim.tool not in ("", item.claim.tool) for claim in record.claims)
-                if is_theirs and any(map(stands, record.claims)):
+                if is_theirs and any(map(self._wanted.keeps_claim, record.claims)):
                     return NAME_CLASH.saying(place=_place(comparison.artifact.key))
         return None
 
@@ -136,7 +164,7 @@ class Decider:
     def _compare(self, artifact: Artifact) -> Comparison:
         # Many items share one artifact object. The comparison refers to it, so its id stays its own.
         if id(artifact) not in self._compared:
-            self._compared[id(artifact)] = self._survey.compare(artifact)
+            self._compared[id(artifact)] = self._comparer.compare(artifact)
         return self._compared[id(artifact)]
 
     def _obstacle(self, item: Item) -> Reason | None:
@@ -149,7 +177,7 @@ class Decider:
 
     def _shared_paths(self, item: Item) -> set[str]:
         keys = [artifact.key for artifact in (*item.artifacts, *item.supports) if isinstance(artifact, Part)]
-        return {*(key.path for key in keys), *map(self._survey.place_written, keys)}
+        return {*(key.path for key in keys), *map(self._comparer.place_written, keys)}
 
     def _unsafe(self, item: Item) -> Reason | None:
         """One repository or item that cannot be written is a finding; agy's own folders fail the host."""
@@ -157,7 +185,7 @@ class Decider:
             hazard = self._hazard(artifact.key, item.claim)
             if not hazard or self._compare(artifact).is_as_wanted:
                 continue
-            base = self._survey.ground.base(os.path.dirname(artifact.path))
+            base = self._comparer.write_checks.base(os.path.dirname(artifact.path))
             is_local = item.claim.repository or (item.folder and is_within(base, item.folder))
             if hazard.code == NOT_WRITABLE.code and not is_local:
                 raise MigrationError(f"{hazard.detail} Then run again.")
@@ -166,7 +194,9 @@ class Decider:
 
     def _hazard(self, key: Key, claim: Claim) -> Reason | None:
         repository = claim.repository if key.path.startswith(claim.repository + "/") else ""
-        return self._survey.ground.obstacle(self._survey.place_written(key), repository, is_git_file=key.kind == LINE)
+        return self._comparer.write_checks.obstacle(
+            self._comparer.place_written(key), repository, is_git_file=key.kind == LINE
+        )
 
     def _occupied(self, item: Item) -> Reason | None:
         comparisons = [self._compare(artifact) for artifact in item.artifacts]
@@ -181,10 +211,10 @@ class Decider:
                 return EXISTS.saying(place=_place(key))
         return None
 
-    def _claims_on(self, key: Key, stands: Callable[[Claim], bool]) -> frozenset[Claim]:
+    def _claims_on(self, key: Key) -> frozenset[Claim]:
         record = None if key in self._revoked else self._ledger.records.get(key)
         renewed = self._claims.get(key, set())
-        return frozenset(renewed.union(filter(stands, record.claims - renewed) if record else ()))
+        return frozenset(renewed.union(filter(self._wanted.keeps_claim, record.claims - renewed) if record else ()))
 
     def _claims_held_back(self, key: Key, record: Record) -> frozenset[Claim]:
         """An item that cannot be updated stays whole as it is, and stays hidden from git."""
@@ -195,13 +225,13 @@ class Decider:
         folders = () if key.path.casefold() in self._held_names else ancestry(key.path)
         return frozenset(claim for claim in claims if not self._held_back[claim].isdisjoint(folders))
 
-    def _grant(self, key: Key, comparison: Comparison, stands: Callable[[Claim], bool]) -> None:
+    def _grant(self, key: Key, comparison: Comparison) -> None:
         stamp = comparison.actual.stamp if comparison.is_as_wanted else None
         self._decisions.records[key] = Record(
-            frozenset([comparison.wanted]), self._claims_on(key, stands), stamp or "", comparison.source_stamp
+            frozenset([comparison.wanted]), self._claims_on(key), stamp or "", comparison.source_stamp
         )
         if isinstance(comparison.artifact, Part) and comparison.artifact.secret:
-            self._survey.document(key).holds_secret = True
+            self._comparer.document(key).holds_secret = True
         if not comparison.is_as_wanted:
             self._decisions.writes.append(comparison)
 
@@ -209,16 +239,16 @@ class Decider:
         claim = min(record.claims)
         self._report_missing_projects(record)
         try:
-            actual = self._survey.look(key)
+            actual = self._comparer.look(key)
         except UnreadableError as error:
-            if self._rolling_back or (key.kind != NODE and not claim.repository):
+            if self._wanted.is_rollback or (key.kind != NODE and not claim.repository):
                 raise
             self._postpone(key, record, TARGET_UNREADABLE.saying(path=error.path, problem=error.problem))
             return
         became_our_folder = actual.digest == FOLDER and key.path in self._ledger.folders
         if actual.digest is None or became_our_folder:
             return
-        if actual.digest not in record.digests:
+        if actual.digest not in record.digests and not is_within(key.path, self._paths.runtime):
             self._decisions.abandoned.add(key.path)
             self._report(key, claim, KEPT.saying(place=_place(key)))
         elif hazard := self._hazard(key, claim):
@@ -235,7 +265,7 @@ class Decider:
 
     def _postpone(self, key: Key, record: Record, reason: Reason) -> None:
         """The record stays, so a later run finishes the removal. A rollback is all or nothing."""
-        if self._rolling_back:
+        if self._wanted.is_rollback:
             raise MigrationError(f"Cannot roll back {key.path}. {reason.detail} Nothing was changed.")
         self._decisions.records[key] = record
         self._decisions.postponed.add(key.path)

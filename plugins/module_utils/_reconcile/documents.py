@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from .._errors import UnreadableError
-from .._files import MAX_JSON_BYTES, decode, parse_object, read_bytes
+from .._base.errors import UnreadableError
+from .._base.files import MAX_JSON_BYTES, decode, parse_object, read_bytes
 from .._formats import jsonc
-from .artifacts import ENTRY, Key, member_name
+from .._model.artifacts import ENTRY, Key, member_name
 from .nodes import stamp_of, status_of
 
 MISSING: Any = object()

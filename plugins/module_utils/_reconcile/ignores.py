@@ -6,9 +6,9 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 
-from .._files import ancestry
-from .artifacts import LINE, Key
-from .ledger import Record
+from .._base.files import ancestry
+from .._model.artifacts import LINE, Key
+from .._model.history import Record
 
 
 def lines_that_hide(paths: Iterable[str], records: Mapping[Key, Record]) -> set[Key]:

@@ -6,23 +6,15 @@ import json
 import os
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._agy.paths import Paths
-from .._errors import MigrationError, UnreadableError
-from .._files import MAX_JSON_BYTES, is_within, read_bytes
-from .artifacts import Claim, Key, digest_value
+from .._base.errors import MigrationError, UnreadableError
+from .._base.files import MAX_JSON_BYTES, is_within, read_bytes
+from .._model.artifacts import Claim, Key, digest_value
+from .._model.history import Record
 
 FORMAT = 1
-
-
-class Record(NamedTuple):
-    # More than one while a run is under way: what was there, and what it is about to write.
-    digests: frozenset[str]
-    claims: frozenset[Claim]
-    # Sizes and times that spare us from hashing an untouched file, and its untouched source, again.
-    stamp: str = ""
-    source_stamp: str = ""
 
 
 @dataclass

@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from .._errors import MigrationError
-from .._files import describe
+from .._base.errors import MigrationError
+from .._base.files import describe
 
 WAIT_SECONDS = 300
 

@@ -6,10 +6,10 @@ import hashlib
 import os
 import stat
 
-from .._errors import UnreadableError
-from .._files import MIB, describe
-from .artifacts import Copy, File, Link, Node, digest_bytes
-from .ledger import Record
+from .._base.errors import UnreadableError
+from .._base.files import MIB, describe
+from .._model.artifacts import Copy, File, Link, Node, digest_bytes
+from .._model.history import Record
 
 FOLDER = "folder"
 SPECIAL = "special"

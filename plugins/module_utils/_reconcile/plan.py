@@ -4,35 +4,27 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 
 from .._agy.paths import Paths
-from .._errors import MigrationError
-from .._files import ancestry, is_within, is_within_any, list_folder
-from .artifacts import NODE, PRIVATE_MODE, SHARED_MODE, Claim, File, Item, Key, Part, Scratch, digest_bytes
-from .decide import Decider, Decisions
+from .._base.errors import MigrationError
+from .._base.files import ancestry, is_within, is_within_any, list_folder
+from .._model.artifacts import NODE, PRIVATE_MODE, SHARED_MODE, File, Key, Part, Scratch, digest_bytes
+from .comparer import Comparer
+from .decide import Decider, Decisions, Wanted
 from .documents import Document, LineDocument
 from .ignores import lines_that_hide
 from .ledger import Ledger, portable
 from .nodes import BYTECODE, FOLDER, current_stamp, type_of
 from .steps import Change, MakeFolder, Plan, Put, Remove, RemoveFolder, Step
-from .survey import Survey
 from .transaction import staging_in
 
 
-def make_plan(
-    paths: Paths,
-    ledger: Ledger,
-    items: Iterable[Item],
-    stands: Callable[[Claim], bool],
-    read_only: Collection[str],
-    *,
-    rolling_back: bool = False,
-    revoked: Collection[Key] = (),
-) -> Plan:
-    survey = Survey(ledger, read_only)
-    decisions = Decider(ledger, survey, rolling_back=rolling_back, revoked=revoked).decide(items, stands)
-    return _Planner(paths, ledger, survey, decisions, rolling_back).plan()
+def make_plan(paths: Paths, ledger: Ledger, wanted: Wanted, read_only: Collection[str] = ()) -> Plan:
+    comparer = Comparer(ledger, read_only)
+    return _Planner(
+        paths, ledger, comparer, Decider(paths, ledger, comparer, wanted).decide(), wanted.is_rollback
+    ).plan()
 
 
 def backup_path(paths: Paths, path: str) -> str:
@@ -41,10 +33,12 @@ def backup_path(paths: Paths, path: str) -> str:
 
 
 class _Planner:
-    def __init__(self, paths: Paths, ledger: Ledger, survey: Survey, decisions: Decisions, rolling_back: bool) -> None:
+    def __init__(
+        self, paths: Paths, ledger: Ledger, comparer: Comparer, decisions: Decisions, rolling_back: bool
+    ) -> None:
         self._rolling_back = rolling_back
         self._paths = paths
-        self._survey = survey
+        self._comparer = comparer
         self._decisions = decisions
         self._before = ledger
         self._after = Ledger(decisions.records, dict(ledger.originals), set(ledger.folders))
@@ -63,8 +57,8 @@ class _Planner:
         self._removed.update(self._plan.leftovers)
         self._plan.changes += [Change("remove", path, FOLDER) for path in self._plan.leftovers]
         self._queue_parts()
-        lists = [it for it in self._survey.documents.values() if isinstance(it, LineDocument)]
-        settings = [it for it in self._survey.documents.values() if not isinstance(it, LineDocument)]
+        lists = [it for it in self._comparer.documents.values() if isinstance(it, LineDocument)]
+        settings = [it for it in self._comparer.documents.values() if not isinstance(it, LineDocument)]
 
         # A private file is hidden from git before it appears, and stays hidden until it is gone.
         for document in (it for it in lists if it.puts):
@@ -91,10 +85,10 @@ class _Planner:
         """Hand each shared file its edits."""
         for write in self._decisions.writes:
             if isinstance(write.artifact, Part):
-                self._survey.document(write.artifact.key).puts[write.artifact.key] = write.artifact.value
+                self._comparer.document(write.artifact.key).puts[write.artifact.key] = write.artifact.value
         for key in self._decisions.removals:
             if key.kind != NODE:
-                self._survey.document(key).drops.append(key)
+                self._comparer.document(key).drops.append(key)
         for key in self._before.records:
             if key.kind != NODE:
                 self._earlier_keys[key.path].append(key)
@@ -109,12 +103,19 @@ class _Planner:
 
     def _write_nodes(self) -> None:
         writes = [(write, write.artifact) for write in self._decisions.writes if not isinstance(write.artifact, Part)]
+        # Our scripts and their settings come before any plugin that names them.
+        writes.sort(key=lambda it: not is_within(it[1].path, self._paths.state))
         in_the_way = {node.path for _, node in writes} & self._after.folders
         if in_the_way:
             self._remove_empty_folders([path for path in self._after.folders if is_within_any(path, in_the_way)])
         for write, node in writes:
             self._make_folders_for(node.path)
-            put = Put(node, write.actual.stamp, source_stamp=write.source_stamp)
+            put = Put(
+                node,
+                write.actual.stamp,
+                durable=is_within(node.path, self._paths.state),
+                source_stamp=write.source_stamp,
+            )
             self._plan.steps.append(MakeFolder(node.path, 0o700) if isinstance(node, Scratch) else put)
             action = "create" if write.actual.digest is None else "update"
             self._plan.changes.append(Change(action, node.path, type_of(write.wanted), node))
@@ -143,7 +144,9 @@ class _Planner:
 
     def _holds_ours(self, document: Document, ledger: Ledger) -> bool:
         """A record alone is not enough: the user may have deleted the part, or a killed run never wrote it."""
-        return any(key in ledger.records and self._survey.look(key).digest for key in self._earlier_keys[document.path])
+        return any(
+            key in ledger.records and self._comparer.look(key).digest for key in self._earlier_keys[document.path]
+        )
 
     def _original(self, document: Document) -> bytes | None:
         """The file as it was when nothing of ours was in it."""
@@ -208,7 +211,7 @@ class _Planner:
 
     def _make_folders_for(self, path: str, *, listed: bool = True) -> None:
         parent = os.path.dirname(path)
-        for folder in () if parent in self._made else self._survey.ground.missing_folders(parent):
+        for folder in () if parent in self._made else self._comparer.write_checks.missing_folders(parent):
             if folder not in self._made:
                 self._made.add(folder)
                 self._after.folders.add(folder)
@@ -221,7 +224,7 @@ class _Planner:
         kept += [backup_path(self._paths, path) for path, mode in self._after.originals.items() if mode is not None]
         occupied = {folder for parent in set(map(os.path.dirname, kept)) for folder in ancestry(parent)}
         for folder in sorted(set(candidates) - occupied, reverse=True):
-            if os.path.islink(folder) or not os.path.isdir(folder) or self._survey.is_diverted(folder):
+            if os.path.islink(folder) or not os.path.isdir(folder) or self._comparer.is_diverted(folder):
                 self._after.folders.discard(folder)
             elif self._will_be_empty(folder):
                 self._after.folders.discard(folder)
@@ -247,7 +250,7 @@ class _Planner:
         """The ledger is no step of the plan, and a dry run must fail where the writer would."""
         paths = self._paths
         for path in (paths.ledger,) if self._after.records else (paths.ledger, paths.state):
-            if obstacle := self._survey.ground.obstacle(path, "", is_git_file=False):
+            if obstacle := self._comparer.write_checks.obstacle(path, "", is_git_file=False):
                 raise MigrationError(f"Cannot keep our state in {paths.state}. {obstacle.detail} Nothing was changed.")
 
     def _account(self) -> None:
@@ -256,7 +259,7 @@ class _Planner:
         if not after:
             self._after.folders &= {self._paths.gemini}
         written = {write.artifact.key for write in self._decisions.writes}
-        loose = {path for path, document in self._survey.documents.items() if document.needs_tightening}
+        loose = {path for path, document in self._comparer.documents.items() if document.needs_tightening}
         for key in before.keys() | after.keys():
             old, new = before.get(key), after.get(key)
             if old and new and old.digests == new.digests and key not in written and key.path not in loose:

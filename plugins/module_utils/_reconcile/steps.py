@@ -6,10 +6,10 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Union
 
-from .._findings import Finding
+from .._base.secrets import MASK, mask, may_hold_secret
 from .._formats.values import printable
-from .._secrets import MASK, mask, may_hold_secret
-from .artifacts import ENTRY, LINE, Copy, File, Key, Link, Node
+from .._model.artifacts import ENTRY, LINE, Copy, File, Key, Link, Node
+from .._model.findings import Finding
 from .documents import MISSING, Document
 from .ledger import Ledger
 
@@ -19,7 +19,7 @@ class Put(NamedTuple):
     # What the plan saw at the path. If that has changed, the plan is stale.
     stamp: str | None
     content: bytes | None = None
-    # Someone else's data is in it, so it must survive a power cut.
+    # Someone else's data is in it, or a guardrail needs it, so it must survive a power cut.
     durable: bool = False
     # For a copy, what the plan saw at its source.
     source_stamp: str = ""

@@ -14,8 +14,8 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from .._errors import MigrationError
-from .artifacts import PRIVATE_MODE, Copy, File, Link, Node
+from .._base.errors import MigrationError
+from .._model.artifacts import PRIVATE_MODE, Copy, File, Link, Node
 from .nodes import STAGING, current_stamp
 from .steps import MakeFolder, Put, Remove, RemoveFolder, Step
 

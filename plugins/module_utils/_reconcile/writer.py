@@ -11,10 +11,11 @@ from contextlib import suppress
 from functools import partial
 
 from .._agy.paths import Paths
-from .._errors import MigrationError
-from .._files import describe
-from .artifacts import File
-from .ledger import Ledger, Record, encode
+from .._base.errors import MigrationError
+from .._base.files import describe
+from .._model.artifacts import File
+from .._model.history import Record
+from .ledger import Ledger, encode
 from .nodes import current_stamp
 from .steps import MakeFolder, Plan, Put
 from .transaction import StalePlanError, Transaction, create, discard, hiding, make_hidden_folder, staging_in

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
-from .._findings import ADAPTED, MOVED, Finding, Reason, Subject
-from .._reconcile.artifacts import Item, Link
-from .._reconcile.decide import ALREADY_THERE
-from .context import Context, Wishes
-from .place import Place
+from .._model.artifacts import Item, Link
+from .._model.findings import ADAPTED, ALREADY_THERE, MOVED, Finding, Reason, Subject
+from .common.context import Context, Translation
+from .common.destination import Destination
+from .common.instructions import is_too_long_to_link
 
 AS_RULE = Reason(
     "carried_as_rule",
@@ -17,18 +17,20 @@ AS_RULE = Reason(
 )
 
 
-def wishes(context: Context) -> Wishes:
+def translate(context: Context) -> Translation:
     for file in context.setup.instruction_files:
-        place = Place(context, file.project)
+        destination = Destination(context, file.project)
         subject = Subject(
             "claudemd", "instruction", file.path[len(os.path.dirname(file.project.path)) + 1 :], file.path
         )
         link = Link(f"{os.path.dirname(file.path)}/AGENTS.md", os.path.basename(file.path))
         if file.neighbour == "same":
             yield Finding(subject, ALREADY_THERE, link.path)
-        elif place.refusal:
-            yield place.refused(subject)
-        elif file.neighbour == "different":
+        elif destination.refusal:
+            yield destination.refused(subject)
+        elif file.neighbour == "different" or is_too_long_to_link(file):
             yield Finding(subject, AS_RULE)
         else:
-            yield Item(place.claim("claudemd", file.path), [Finding(subject, MOVED, link.path)], [link])
+            yield Item(
+                destination.claim("claudemd", file.path, file.tool), [Finding(subject, MOVED, link.path)], [link]
+            )

@@ -2,85 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from functools import partial
 
-from .._agy import runtime
-from .._agy.names import fingerprint, slug
-from .._files import encode_json
-from .._findings import ADAPTED, MALFORMED, MOVED, UNSUPPORTED, Finding, Reason
-from .._reconcile.artifacts import Artifact, File, Item, digest_bytes, entry
-from .._sources.model import Handler, Hooks
-from .context import Context, Wishes
-from .hooks_file import unless_ignored
-from .place import Place
-from .scripts import scripts
-from .server_names import claude_names
-
-NO_SUCH_EVENT = Reason(
-    "hook_event", UNSUPPORTED, "agy has no such event. Move the script to another one, if any will do."
-)
-EVENT_DIFFERS = Reason("hook_event_differs", ADAPTED, "Under agy {difference}.")
-
-_DIFFERENCES = {
-    "PostToolUse": "the script does not get the tool's output",
-    "SessionStart": "it runs for a new conversation only, not on resume",
-}
+from .._agy.paths import HOOKS_FILE
+from .._convert.hook import convert
+from .._model.artifacts import Artifact, Item, entry
+from .._model.findings import Finding
+from .common.context import Context, Translation
+from .common.destination import Destination
+from .common.hooks_file import unless_ignored
+from .common.server_names import claude_names
 
 
-class Converted(NamedTuple):
-    findings: list[Finding]
-    # None if no handler can run under agy.
-    config: File | None = None
-    hook: Any = None
-
-
-def wishes(context: Context) -> Wishes:
+def translate(context: Context) -> Translation:
     for hooks in context.setup.hooks:
-        place = Place(context, hooks.project)
-        target = f"{place.folder}/hooks.json"
-        findings, config, hook = convert(context, hooks, "hooks", target, {})
-        record = context.ledger.records.get(config.key) if config else None
-        if refusal := place.verdict(bool(config and record and digest_bytes(config.content) in record.digests)):
+        destination = Destination(context, hooks.project)
+        target = f"{destination.folder}/{HOOKS_FILE}"
+        findings, config, hook = convert(
+            hooks, "hooks", target, context.paths, partial(context.once, claude_names, hooks.project)
+        )
+        if refusal := destination.verdict(bool(config and context.history.wrote_exactly(config))):
             yield from (Finding(it.subject, refusal) if it.arrived else it for it in findings)
         elif config:
             artifacts: list[Artifact] = [config, entry(target, (), hooks.name, hook)]
             # In a repository the entry names this user's home, so it is not for colleagues.
             private = [target] if hooks.project else []
-            item = Item(place.claim("hooks", hooks.origin), findings, artifacts, scripts(context), private=private)
+            claim = destination.claim("hooks", hooks.origin, hooks.tool)
+            item = Item(claim, findings, artifacts, private=private, needs_runtime=True)
             yield unless_ignored(context, item, target)
         else:
             yield from findings
-
-
-def convert(context: Context, hooks: Hooks, resource: str, target: str, env: Mapping[str, str]) -> Converted:
-    findings = []
-    events: dict[str, list[Mapping[str, Any]]] = {}
-    for handler in hooks.handlers:
-        finding = Finding(handler.subject(resource, hooks.origin), _reason(handler))
-        if finding.arrived:
-            events.setdefault(handler.event, []).append(handler.fields)
-        findings.append(finding._replace(target=target) if finding.arrived else finding)
-    if not events:
-        return Converted(findings)
-    path = (
-        f"{context.paths.hook_configs}/{slug(hooks.name)}-{fingerprint(target.removeprefix(context.paths.home))}.json"
-    )
-    hook = runtime.agy_hook(context.paths.runtime, path, events)
-    sees_servers = any(entry.get("matcher") == "*" for entries in hook.values() for entry in entries)
-    settings = {
-        "project": hooks.project.path if hooks.project else None,
-        "servers": context.once(claude_names, hooks.project) if sees_servers else {},
-        **hooks.settings,
-        "env": {**hooks.settings.get("env", {}), **env},
-        "hooks": events,
-    }
-    return Converted(findings, File(path, encode_json(settings)), hook)
-
-
-def _reason(handler: Handler) -> Reason:
-    if handler.event not in runtime.EVENTS:
-        return NO_SUCH_EVENT
-    if "if" in handler.fields and not handler.event.endswith("ToolUse"):
-        return MALFORMED.saying(problem="a handler with `if` runs on tool events only")
-    return EVENT_DIFFERS.saying(difference=_DIFFERENCES[handler.event]) if handler.event in _DIFFERENCES else MOVED

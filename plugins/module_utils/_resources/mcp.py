@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from .._findings import ADAPTED, HELD, RENAMED, Finding, Reason, Subject, with_differences
-from .._options import PROMOTE_PROJECT_MCP
-from .._reconcile.artifacts import ENTRY, Item, Key, entry
-from .._sources.model import Server
-from .context import Context, Wishes
-from .place import NOT_A_REPOSITORY, Place
-from .scripts import scripts
-from .server_entry import convert
-from .server_names import depends_on_its_folder, promoted_names, promoted_originals
+from .._agy.paths import SERVERS_FILE, SERVERS_KEY
+from .._convert.server import convert
+from .._model.artifacts import ENTRY, Item, Key, entry
+from .._model.findings import ADAPTED, HELD, RENAMED, Finding, Reason, Subject, with_differences
+from .._model.options import PROMOTE_PROJECT_MCP
+from .._model.setup import Server
+from .common.context import Context, Translation
+from .common.destination import NOT_A_REPOSITORY, Destination
+from .common.server_names import depends_on_its_folder, promoted_names
 
 NEEDS_PROMOTION = Reason(
     "needs_promotion",
@@ -21,35 +21,26 @@ NEEDS_PROMOTION = Reason(
 MADE_GLOBAL = Reason("promoted", ADAPTED, "It came from {project}, and is now there in every folder.")
 
 
-def wishes(context: Context) -> Wishes:
-    _revoke_forbidden(context)
-    return [_wish(context, server) for server in context.setup.servers]
+def translate(context: Context) -> Translation:
+    return [_translate(context, server) for server in context.setup.servers]
 
 
-def _revoke_forbidden(context: Context) -> None:
-    originals = promoted_originals(context)
-    for key in context.ledger.records:
-        is_server = key.path == f"{context.paths.config}/mcp_config.json"
-        if is_server and context.options.policy.refusal("mcp_servers", originals.get(key.name, key.name)):
-            context.revoked.add(key)
-
-
-def _wish(context: Context, server: Server) -> Item | Finding:
+def _translate(context: Context, server: Server) -> Item | Finding:
     subject = Subject("mcp", "server", server.name, server.origin)
     project = server.project
     promoted_as = context.once(promoted_names).get((project, server.name)) if project else None
-    place = Place(context, None if promoted_as else project)
-    target = f"{place.folder}/mcp_config.json"
-    is_there = Key(ENTRY, target, ("mcpServers",), server.name) in context.ledger.records
-    refusal = place.verdict(is_there, context.options.policy.refusal("mcp_servers", server.name))
+    destination = Destination(context, None if promoted_as else project)
+    target = f"{destination.folder}/{SERVERS_FILE}"
+    is_there = context.history.wrote(Key(ENTRY, target, (SERVERS_KEY,), server.name))
+    refusal = destination.verdict(is_there, context.options.policy.refusal("mcp_servers", server.name))
     if project and refusal and refusal.code == NOT_A_REPOSITORY.code:
         refusal = NEEDS_PROMOTION.saying(project=project.path)
-    converted = refusal or convert(context, server)
+    converted = refusal or convert(server, context.paths.runtime, context.options.bridge_remote_mcp)
     if isinstance(converted, Reason):
         return Finding(subject, converted)
 
     name, value, differences = promoted_as or server.name, converted.value, converted.differences
-    claim = place.claim("mcp", server.origin, converted.opt_ins)
+    claim = destination.claim("mcp", server.origin, server.tool, converted.opt_ins)
     if project and "command" in value and depends_on_its_folder(server, project):
         value = {"cwd": project.path, **value}
     if project and promoted_as:
@@ -59,7 +50,7 @@ def _wish(context: Context, server: Server) -> Item | Finding:
     return Item(
         claim,
         [Finding(subject, with_differences(differences), target)],
-        [entry(target, ("mcpServers",), name, value, secret=True)],
-        scripts(context) if converted.needs_launcher else (),
+        [entry(target, (SERVERS_KEY,), name, value, secret=True)],
         private=[target],
+        needs_runtime=converted.needs_launcher,
     )

@@ -8,16 +8,27 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from .._files import is_within
-from .._findings import ADAPTED, RENAMED, Finding, Reason, Subject, with_differences
-from .._reconcile.artifacts import Artifact, Item, Link, member
-from .._reconcile.decide import ALREADY_THERE, EXISTS
-from .._secrets import is_credential_file
-from .._sources.model import Skill, SkillFolder
-from .context import Context, Wishes
-from .place import Place
-from .skill_names import skill_names
-from .skill_text import ignored_fields, lost_limits, not_among, skill_files, works_as_it_is
+from .._base.errors import UnreadableError
+from .._base.files import is_within, list_folder
+from .._base.secrets import is_credential_file
+from .._convert.skill import ignored_fields, lost_limits, not_among, skill_files, works_as_it_is
+from .._model.artifacts import Artifact, Item, Link, member
+from .._model.findings import (
+    ADAPTED,
+    ALREADY_THERE,
+    EXISTS,
+    MOVED,
+    RENAMED,
+    UNREADABLE,
+    Finding,
+    Reason,
+    Subject,
+    with_differences,
+)
+from .._model.setup import Skill, SkillFolder
+from .common.context import Context, Translation
+from .common.destination import Destination
+from .common.skill_names import skill_names
 
 REPAIRED = Reason(
     "skill_repaired",
@@ -27,38 +38,38 @@ REPAIRED = Reason(
 STRAY_LINKS = Reason("stray_links", ADAPTED, "It goes without {names}: a link to credentials, or out of its project.")
 
 
-def wishes(context: Context) -> Wishes:
+def translate(context: Context) -> Translation:
     for folder in context.setup.skill_folders:
-        place = Place(context, folder.project)
-        if place.refusal:
+        destination = Destination(context, folder.project)
+        if destination.refusal:
             yield from (
-                place.refused(_subject(skill), folder.path if place.has("skills", folder.path) else "")
+                destination.refused(_subject(skill), folder.path if destination.has("skills", folder.path) else "")
                 for skill in folder.skills
             )
         else:
-            yield from _of_folder(context, place, folder)
+            yield from _of_folder(context, destination, folder)
 
 
 def _subject(skill: Skill) -> Subject:
     return Subject("skills", "skill", skill.name, f"{skill.path}/SKILL.md")
 
 
-def _of_folder(context: Context, place: Place, folder: SkillFolder) -> Iterator[Item | Finding]:
-    manifest = f"{place.folder}/skills.json"
+def _of_folder(context: Context, destination: Destination, folder: SkillFolder) -> Iterator[Item | Finding]:
+    manifest = f"{destination.folder}/skills.json"
     linked, excluded = [], set(folder.passed_over)
     for skill in folder.skills:
         yield from lost_limits(_subject(skill), skill.document)
         name = context.once(skill_names)[folder.project, skill.path]
-        target = f"{place.folder}/skills/{name}"
+        target = f"{destination.folder}/skills/{name}"
         needs_repair = name != os.path.basename(skill.path) or not works_as_it_is(skill.document, name)
-        if needs_repair and folder.project and folder.is_from_codex:
-            # Codex reads a project's .agents/skills, and would have the skill twice.
-            item = _repaired(context, place, skill, f"{place.folder}/migrated-skills/{name}")
-            listing = member(manifest, ("entries",), {"path": place.reference(item.folder, folder.project.path)})
+        if needs_repair and folder.project and folder.shares_agys_folder:
+            # In .agents/skills, the source tool would have the skill twice.
+            item = _repaired(destination, skill, folder.tool, f"{destination.folder}/migrated-skills/{name}")
+            listing = member(manifest, ("entries",), {"path": destination.reference(item.folder, folder.project.path)})
             yield replace(item, artifacts=[*item.artifacts, listing])
         elif needs_repair:
-            yield _repaired(context, place, skill, target)
-        elif os.path.lexists(target) and target not in context.ledger.folders:
+            yield _repaired(destination, skill, folder.tool, target)
+        elif os.path.lexists(target) and not context.history.made_folder(target):
             yield Finding(
                 _subject(skill), ALREADY_THERE if _is_same(skill, target) else EXISTS.saying(place=target), target
             )
@@ -67,9 +78,11 @@ def _of_folder(context: Context, place: Place, folder: SkillFolder) -> Iterator[
             continue
         excluded.add(os.path.basename(skill.path))
     if linked:
-        path = place.reference(folder.path, folder.project.path if folder.project else "")
+        path = destination.reference(folder.path, folder.project.path if folder.project else "")
         entry = {"path": path, "exclude": sorted(excluded)} if excluded else {"path": path}
-        yield Item(place.claim("skills", folder.path), linked, [member(manifest, ("entries",), entry)])
+        yield Item(
+            destination.claim("skills", folder.path, folder.tool), linked, [member(manifest, ("entries",), entry)]
+        )
 
 
 def _is_same(skill: Skill, target: str) -> bool:
@@ -78,24 +91,31 @@ def _is_same(skill: Skill, target: str) -> bool:
     return False
 
 
-def _leads_astray(link: str, skill: Skill, place: Place) -> bool:
+def _leads_astray(link: str, skill: Skill, destination: Destination) -> bool:
     real = os.path.realpath(link)
     if is_within(real, os.path.realpath(skill.path)):
         return False
-    repository = place.project.repository if place.project else "/"
+    repository = destination.project.repository if destination.project else "/"
     return is_credential_file(real) or not is_within(real, repository) or "/.git/" in f"{real}/"
 
 
-def _repaired(context: Context, place: Place, skill: Skill, target: str) -> Item:
+def _repaired(destination: Destination, skill: Skill, tool: str, target: str) -> Item:
     name = os.path.basename(target)
-    own_folder = place.reference(skill.path, place.project.path if place.project else "")
+    own_folder = destination.reference(skill.path, destination.project.path if destination.project else "")
     files, differences = skill_files(
         target, name, skill.document, {"CLAUDE_SKILL_DIR": own_folder, "CLAUDE_PROJECT_DIR": "."}
     )
-    entries = context.setup.log.folder(_subject(skill)._replace(source=skill.path))
-    left_out = [entry.name for entry in entries if entry.is_symlink() and _leads_astray(entry.path, skill, place)]
+    try:
+        entries = list_folder(skill.path)
+    except UnreadableError as error:
+        item = destination.converted(Finding(_subject(skill), MOVED), tool, files, target)
+        item.hold_back(UNREADABLE.saying(problem=f"{error.path}: {error.problem}"))
+        return item
+    left_out = [entry.name for entry in entries if entry.is_symlink() and _leads_astray(entry.path, skill, destination)]
     others = not_among(files, sorted({entry.name for entry in entries}.difference(left_out)))
-    links: list[Artifact] = [Link(f"{target}/{it}", place.reference(f"{skill.path}/{it}", target)) for it in others]
+    links: list[Artifact] = [
+        Link(f"{target}/{it}", destination.reference(f"{skill.path}/{it}", target)) for it in others
+    ]
     differences += [STRAY_LINKS.saying(names=", ".join(left_out[:5]))] if left_out else []
     reason = with_differences([REPAIRED, *([RENAMED.saying(name=name)] if name != skill.name else []), *differences])
-    return place.converted(Finding(_subject(skill), reason, f"{target}/SKILL.md"), [*links, *files], target)
+    return destination.converted(Finding(_subject(skill), reason, f"{target}/SKILL.md"), tool, [*links, *files], target)

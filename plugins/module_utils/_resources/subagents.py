@@ -1,102 +1,26 @@
-"""Agents get a model and a tool list that agy accepts, and never a tool that they lacked."""
+"""Agents become agy's subagents."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
-
-from .._agy import markdown as agy
-from .._agy.binary import find_agy, installed_version, parse_version
-from .._agy.names import distinct_slugs, unreserved
-from .._agy.tools import Toolset, toolset
-from .._findings import ADAPTED, IGNORED_FIELDS, RENAMED, Finding, Reason, Subject, with_differences
-from .._reconcile.artifacts import File
-from .._runtime.names import listed_in
-from .._sources.model import Agent
-from .context import Context, Wishes
-from .place import Place, by_project
-from .variables import fill
-
-TOOLS_LOST = Reason("tools_left_out", ADAPTED, "It goes without {tools}: agy has nothing that grants just that.")
-
-# Claude Code's own bookkeeping, which an agent does not miss.
-_OF_NO_USE = ("TodoWrite", "TodoRead", "Task", "Agent", "BashOutput", "KillBash", "KillShell", "ExitPlanMode")
-_SAME_AS = {"MultiEdit": "Edit"}
+from .._model.findings import Finding, Subject
+from .._model.setup import Agent
+from .common.agents import agent_files
+from .common.context import Context, Translation
+from .common.destination import Destination, by_project
 
 
-def wishes(context: Context) -> Wishes:
+def translate(context: Context) -> Translation:
     for project, agents in by_project(context.setup.agents).items():
-        place = Place(context, project)
-        if place.refusal:
-            yield from (place.refused(_subject(agent)) for agent in agents)
+        destination = Destination(context, project)
+        if destination.refusal:
+            yield from (destination.refused(_subject(agent)) for agent in agents)
             continue
-        for agent, file, reason in convert(context, agents, f"{place.folder}/agents", {}):
+        for agent, file, reason in agent_files(context, agents, f"{destination.folder}/agents", {}):
             # agy also takes an agent as a folder of that name.
-            yield place.converted(Finding(_subject(agent), reason, file.path), [file], file.path.removesuffix(".md"))
+            yield destination.converted(
+                Finding(_subject(agent), reason, file.path), agent.tool, [file], file.path.removesuffix(".md")
+            )
 
 
 def _subject(agent: Agent) -> Subject:
     return Subject("subagents", "agent", agent.name, agent.origin)
-
-
-def convert(
-    context: Context, agents: Sequence[Agent], folder: str, variables: Mapping[str, str]
-) -> Iterator[tuple[Agent, File, Reason]]:
-    wanted = [unreserved(agent.name) for agent in agents]
-    for agent, name in zip(agents, distinct_slugs(wanted, "agent")):
-        tools, lost = _tools(agent, context.once(_hosts_toolset))
-        fields: dict[str, Any] = {
-            "name": name,
-            "description": agent.description,
-            # agy skips an agent whose model it does not know, and Claude's models have no equals there.
-            "model": "inherit",
-            "tools": tools,
-            "mainAgent": False,
-            "subagent": True,
-        }
-        limits_mcp = any(tool.startswith(("mcp__", "*")) for tool in agent.disallowed_tools) or any(
-            "mcp__" in matcher or not listed_in(matcher) for matcher in agent.checked_by_hooks
-        )
-        if agent.tools is not None or limits_mcp:
-            fields["inheritMcp"] = False
-        differences = [
-            *([TOOLS_LOST.saying(tools=", ".join(lost))] if lost else []),
-            *([RENAMED.saying(name=name)] if name != agent.name else []),
-            *([IGNORED_FIELDS.saying(fields=", ".join(agent.ignored_fields))] if agent.ignored_fields else []),
-        ]
-        content = agy.generated(fields, agy.trimmed(fill(agent.prompt, variables)))
-        yield agent, File(f"{folder}/{name}.md", content), with_differences(differences)
-
-
-def _hosts_toolset(context: Context) -> Toolset:
-    options = context.options
-    if options.agy_version:
-        return toolset(parse_version(options.agy_version))
-    program = find_agy(options.home, options.agy_path)
-    return toolset(installed_version(program) if program else None)
-
-
-def _tools(agent: Agent, available: Toolset) -> tuple[list[str], list[str]]:
-    """agy's tools for the agent, and those of its own that it loses. A limit on a tool costs the whole tool."""
-    barred = {_SAME_AS.get(name, name) for name in (tool.partition("(")[0] for tool in agent.disallowed_tools)}
-    barred_names = {name for tool in barred - {"Grep"} for name in available.get(tool, ())}
-    granted, lost = [], []
-    for tool in available if agent.tools is None else agent.tools:
-        plain = _SAME_AS.get(tool, tool).removesuffix("(*)")
-        if plain in barred or "*" in barred or tool.partition("(")[0] in _OF_NO_USE:
-            continue
-        if plain in available and any(_matches(matcher, plain) for matcher in agent.checked_by_hooks):
-            lost.append(f"{plain} checked by its hook")
-        elif plain in available:
-            granted += [name for name in available[plain] if name not in barred_names]
-        else:
-            lost.append(tool.partition("(")[0] + ("(…)" if "(" in tool else ""))
-    if "run_command" in granted:
-        lost = [tool for tool in lost if tool not in ("Glob", "LS", "Bash(…)")]
-    return list(dict.fromkeys(granted)), list(dict.fromkeys(lost))
-
-
-def _matches(matcher: str, tool: str) -> bool:
-    """A regular expression is taken to match: that costs a tool, where a wrong guess would cost its check."""
-    listed = listed_in(matcher)
-    return not listed or tool in (_SAME_AS.get(name, name) for name in listed)

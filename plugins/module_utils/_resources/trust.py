@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from .._findings import MOVED, PROJECT_GONE, Finding, Subject
-from .._reconcile.artifacts import Claim, Item, member
-from .context import Context, Wishes
+from .._model.artifacts import Claim, Item, member
+from .._model.findings import MOVED, PROJECT_GONE, Finding, Subject
+from .common.context import Context, Translation
 
 
-def wishes(context: Context) -> Wishes:
+def translate(context: Context) -> Translation:
     target = context.paths.settings
-    for folder, origin in context.setup.trusted_folders:
+    for folder, origin, tool in context.setup.trusted_folders:
         if context.options.covers(folder):
             subject = Subject("trust", "folder", folder, origin)
             # A folder on a drive that is unplugged today keeps the trust that it has.
@@ -20,4 +20,4 @@ def wishes(context: Context) -> Wishes:
                 Finding(subject, PROJECT_GONE.saying(project=folder)) if is_gone else Finding(subject, MOVED, target)
             )
             trusted = member(target, ("trustedWorkspaces",), folder)
-            yield Item(Claim("trust", origin, folder), [finding], [trusted], dormant=is_gone)
+            yield Item(Claim("trust", origin, folder, (), tool), [finding], [trusted], keep_existing=is_gone)

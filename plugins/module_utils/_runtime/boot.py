@@ -20,10 +20,12 @@ def main(locale: str, program: str, *arguments: str) -> None:
     folder = os.path.dirname(__file__)
     package = sys.modules["agy_runtime"] = type(sys)("agy_runtime")
     package.__path__ = [folder]
-    usual_cache, sys.pycache_prefix = sys.pycache_prefix, f"{folder}/scratch/bytecode"
-    sys.dont_write_bytecode = not os.path.isdir(f"{folder}/scratch")
+    scratch = f"{os.path.dirname(folder)}/scratch"
+    name = program if program == "launcher" else f"hooks.{program}"
+    usual_cache, sys.pycache_prefix = sys.pycache_prefix, f"{scratch}/bytecode"
+    sys.dont_write_bytecode = not os.path.isdir(scratch)
     try:
-        module = __import__(f"agy_runtime.{program}", fromlist=["main"])
+        module = __import__(f"agy_runtime.{name}", fromlist=["main"])
         # The standard library has a cache of its own.
         sys.pycache_prefix, sys.dont_write_bytecode = usual_cache, True
         module.main(*arguments)

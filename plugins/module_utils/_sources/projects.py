@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable
 
-from .._files import ancestry, is_within
-from .._git import Repositories, find_root
-from .._options import Options
-from .model import Project
+from .._base.files import ancestry, is_within
+from .._base.git import Repositories, find_root
+from .._model.options import Options
+from .._model.setup import Project
 from .walk import repositories_below
 
 

@@ -8,15 +8,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._agy import binary
-from .._errors import MigrationError
-from .._findings import ADAPTED, CONFLICT, INVALID, OTHER, Reason, Subject
-from .._options import Options
+from .._base.errors import MigrationError
+from .._model.findings import ADAPTED, CONFLICT, INVALID, OTHER, Reason, Subject
+from .._model.options import Options
 from .._reconcile import ledger
 from .._reconcile.lock import locked
+from .._sources.table import TOOLS
+from .agy_checks import AgyChecks
 from .drift import check_drift
+from .inspection import Inspection, file_subject
 from .layout import Layout
-from .second_opinion import SecondOpinion
-from .visit import Visit, file_subject
 
 BAD_LEDGER = Reason("ledger_unreadable", INVALID, "{problem}")
 NOT_MIGRATED = Reason("not_migrated", ADAPTED, "No migration is recorded in this home. Only agy's files were checked.")
@@ -24,7 +25,6 @@ REPOSITORY_GONE = Reason("repository_gone", ADAPTED, "It was migrated and is not
 AGY_BROKEN = Reason("agy_broken", INVALID, "`agy --version` gives no version. Install agy again, or check agy_path.")
 
 _GRAVEST_FIRST = (INVALID, CONFLICT, ADAPTED)
-_TOOL_NAMES = {"claude": "Claude", "codex": "Codex"}
 
 
 def examine(
@@ -32,8 +32,8 @@ def examine(
 ) -> dict[str, Any]:
     program = binary.find_agy(options.home, options.agy_path)
     version = binary.installed_version(program) if program and run_agy else None
-    visit = Visit(options, version, extra_path)
-    layout = Layout(visit)
+    inspection = Inspection(options, version, extra_path)
+    layout = Layout(inspection)
     agy: dict[str, Any] = {
         "found": program is not None,
         "path": program,
@@ -41,19 +41,19 @@ def examine(
         **dict.fromkeys(("models", "plugins", "mcp_servers", "agents", "hooks_loaded")),
     }
     with locked(options.home, exclusive=False):
-        recorded = _load_ledger(visit)
-        projects = _projects(visit, recorded)
+        recorded = _load_ledger(inspection)
+        projects = _projects(inspection, recorded)
         layout.check(projects)
-        check_drift(visit, recorded)
+        check_drift(inspection, recorded)
         if program and version:
-            agy.update(SecondOpinion(visit, program, timeout).facts())
+            agy.update(AgyChecks(inspection, program, timeout).facts())
         elif program and run_agy:
-            visit.report(file_subject(OTHER, program), AGY_BROKEN)
+            inspection.report(file_subject(OTHER, program), AGY_BROKEN)
 
-    findings = sorted(visit.findings, key=lambda finding: _GRAVEST_FIRST.index(finding.reason.outcome))
+    findings = sorted(inspection.findings, key=lambda finding: _GRAVEST_FIRST.index(finding.reason.outcome))
     counts = Counter(finding.reason.outcome for finding in findings)
     healthy = not counts[INVALID]
-    folders = visit.sources.as_result(is_sound=healthy and bool(recorded.records))
+    folders = inspection.sources.as_result(is_sound=healthy and bool(recorded.records))
     return {
         "changed": False,
         "changes": [],
@@ -69,25 +69,25 @@ def examine(
     }
 
 
-def _load_ledger(visit: Visit) -> ledger.Ledger:
-    subject = file_subject(OTHER, visit.paths.ledger)
+def _load_ledger(inspection: Inspection) -> ledger.Ledger:
+    subject = file_subject(OTHER, inspection.paths.ledger)
     try:
-        recorded = ledger.load(visit.paths)
+        recorded = ledger.load(inspection.paths)
     except MigrationError as error:
-        visit.report(subject, BAD_LEDGER.saying(problem=error))
+        inspection.report(subject, BAD_LEDGER.saying(problem=error))
         return ledger.Ledger()
     if not recorded.records:
-        visit.report(subject, NOT_MIGRATED)
+        inspection.report(subject, NOT_MIGRATED)
     return recorded
 
 
-def _projects(visit: Visit, recorded: ledger.Ledger) -> list[str]:
+def _projects(inspection: Inspection, recorded: ledger.Ledger) -> list[str]:
     projects = []
     for path in sorted({claim.repository for claim in recorded.claims()} - {""}):
         if os.path.isdir(path):
             projects.append(path)
         else:
-            visit.report(Subject(OTHER, "repository", os.path.basename(path), path), REPOSITORY_GONE)
+            inspection.report(Subject(OTHER, "repository", os.path.basename(path), path), REPOSITORY_GONE)
     return projects
 
 
@@ -98,7 +98,7 @@ def _verdict(counts: Counter[str]) -> str:
 
 
 def _on_deleting(tool: str, folder: dict[str, Any]) -> str:
-    name = f"the {_TOOL_NAMES[tool]} folder {folder['path']}"
+    name = f"the {TOOLS[tool].title} folder {folder['path']}"
     if folder["can_be_deleted"]:
         return f"agy does not need {name}: it can be deleted, with whatever was not migrated."
     if folder["needed_by"]:

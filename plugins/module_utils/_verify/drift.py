@@ -6,23 +6,23 @@ import os
 from contextlib import suppress
 
 from .._agy.paths import WORKSPACE_FOLDER, Paths
-from .._files import is_within
-from .._findings import CONFLICT, INVALID, OTHER, Reason, Subject
-from .._git import GitUnavailableError
-from .._reconcile.artifacts import ENTRY, LINE, NODE, Key
-from .._reconcile.ledger import Ledger, Record
+from .._base.files import is_within
+from .._base.git import GitUnavailableError
+from .._model.artifacts import ENTRY, LINE, NODE, Key
+from .._model.findings import CONFLICT, INVALID, OTHER, Reason, Subject
+from .._model.history import Record
+from .._reconcile.comparer import Comparer
+from .._reconcile.ledger import Ledger
 from .._reconcile.nodes import FOLDER, STAGING
-from .._reconcile.survey import Survey
 from .exposure import check_private, check_untracked
-from .visit import BAD_FILE, Visit, file_subject
+from .inspection import BAD_FILE, Inspection, file_subject
 
 EDITED_SINCE = Reason("edited_since", CONFLICT, "It was edited since the migration. Later runs leave it as it is.")
 REMOVED_SINCE = Reason("removed_since", CONFLICT, "It was removed since the migration. The next run brings it back.")
 RUNTIME_DAMAGED = Reason(
     "runtime_damaged",
     INVALID,
-    "Migrated hooks, the guard and some servers run this file, and it was changed or removed. Delete it if it is "
-    "there, and run the migration again.",
+    "Migrated hooks, the guard and some servers run this file, and it was changed or removed. Run the migration again.",
 )
 NOT_IGNORED = Reason(
     "no_longer_ignored", INVALID, "It is private, and {file} no longer keeps it out of git. Run the migration again."
@@ -30,22 +30,22 @@ NOT_IGNORED = Reason(
 UNFINISHED = Reason("run_unfinished", INVALID, "A migration was stopped halfway. Run it again.")
 
 
-def check_drift(visit: Visit, ledger: Ledger) -> None:
-    paths = visit.paths
+def check_drift(inspection: Inspection, ledger: Ledger) -> None:
+    paths = inspection.paths
     if _was_stopped(ledger):
-        visit.report(file_subject(OTHER, paths.ledger), UNFINISHED)
+        inspection.report(file_subject(OTHER, paths.ledger), UNFINISHED)
     # Backups and hook settings hold whatever the user's own files held.
-    check_private(visit, Subject(OTHER, "folder", os.path.basename(paths.state), paths.state))
-    survey = Survey(ledger, ())
+    check_private(inspection, Subject(OTHER, "folder", os.path.basename(paths.state), paths.state))
+    comparer = Comparer(ledger, ())
     # A file that cannot be read has its finding already, from the check of its kind.
-    unreadable = {it.subject.source for it in visit.findings if it.reason.code == BAD_FILE.code}
+    unreadable = {it.subject.source for it in inspection.findings if it.reason.code == BAD_FILE.code}
     for key, record in ledger.records.items():
         repositories = {claim.repository for claim in record.claims}
         if key.kind == LINE or key.path in unreadable or not any(not it or os.path.isdir(it) for it in repositories):
             continue
-        with visit.reading(file_subject(min(record.claims).resource, key.path)):
-            _compare(visit, key, record, survey.look(key, record).digest)
-    _check_ignored(visit, ledger, survey)
+        with inspection.reading(file_subject(min(record.claims).resource, key.path)):
+            _compare(inspection, key, record, comparer.look(key, record).digest)
+    _check_ignored(inspection, ledger, comparer)
 
 
 def _was_stopped(ledger: Ledger) -> bool:
@@ -54,18 +54,18 @@ def _was_stopped(ledger: Ledger) -> bool:
     return is_undecided or any(os.path.lexists(f"{folder}/{STAGING}") for folder in ledger.staging)
 
 
-def _compare(visit: Visit, key: Key, record: Record, digest: str | None) -> None:
+def _compare(inspection: Inspection, key: Key, record: Record, digest: str | None) -> None:
     subject = _subject(key, record)
     if digest in record.digests:
         if key.kind == NODE:
-            visit.exists(subject)
-    elif is_within(key.path, visit.paths.runtime):
+            inspection.exists(subject)
+    elif is_within(key.path, inspection.paths.runtime):
         if FOLDER not in record.digests:
-            visit.report(subject, RUNTIME_DAMAGED)
+            inspection.report(subject, RUNTIME_DAMAGED)
     elif digest is None:
-        visit.report(subject, REMOVED_SINCE)
-    elif not _is_meant_to_be_edited(visit.paths, key.path):
-        visit.report(subject, EDITED_SINCE)
+        inspection.report(subject, REMOVED_SINCE)
+    elif not _is_meant_to_be_edited(inspection.paths, key.path):
+        inspection.report(subject, EDITED_SINCE)
 
 
 def _subject(key: Key, record: Record) -> Subject:
@@ -82,19 +82,19 @@ def _is_meant_to_be_edited(paths: Paths, path: str) -> bool:
     return path == paths.proposal or is_within(path, paths.projects)
 
 
-def _check_ignored(visit: Visit, ledger: Ledger, survey: Survey) -> None:
+def _check_ignored(inspection: Inspection, ledger: Ledger, comparer: Comparer) -> None:
     """What the migration gave a line in .git/info/exclude is private, whatever it holds."""
     for path in sorted({key.path for key in ledger.records} | ledger.folders):
-        repository = visit.repositories.around(os.path.dirname(path)) if WORKSPACE_FOLDER in path else None
+        repository = inspection.repositories.around(os.path.dirname(path)) if WORKSPACE_FOLDER in path else None
         if not (repository and os.path.lexists(path)):
             continue
-        with suppress(GitUnavailableError), visit.reading(file_subject(OTHER, repository.exclude_file)):
+        with suppress(GitUnavailableError), inspection.reading(file_subject(OTHER, repository.exclude_file)):
             line = Key(LINE, repository.exclude_file, (), repository.exclude_line(path))
             if line in ledger.records:
                 subject = file_subject(min(ledger.records[line].claims).resource, path)
                 # A JSON file that we only add to is excluded for naming this home. Its own check looks for secrets.
                 is_our_file = Key(NODE, path) in ledger.records and not os.path.islink(path)
                 check = check_private if is_our_file else check_untracked
-                check(visit, subject)
-                if survey.look(line).digest is None:
-                    visit.report(subject, NOT_IGNORED.saying(file=line.path))
+                check(inspection, subject)
+                if comparer.look(line).digest is None:
+                    inspection.report(subject, NOT_IGNORED.saying(file=line.path))

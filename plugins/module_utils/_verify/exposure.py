@@ -7,10 +7,10 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 
-from .._findings import INVALID, Reason, Subject
-from .._git import GitUnavailableError
-from .._secrets import may_hold_secret
-from .visit import Visit
+from .._base.git import GitUnavailableError
+from .._base.secrets import may_hold_secret
+from .._model.findings import INVALID, Reason, Subject
+from .inspection import Inspection
 
 OPEN_MODE = Reason(
     "open_to_others", INVALID, "It holds secrets or private data, and has mode {mode}. Use chmod go-rwx."
@@ -43,18 +43,18 @@ def as_settings(words: list[str]) -> list[tuple[str, str]]:
     return settings
 
 
-def check_private(visit: Visit, subject: Subject) -> None:
+def check_private(inspection: Inspection, subject: Subject) -> None:
     path = os.path.realpath(subject.source)
     with suppress(OSError):
         mode = stat.S_IMODE(os.stat(path).st_mode)
         if mode & (stat.S_IRGRP | stat.S_IROTH):
-            visit.report(subject, OPEN_MODE.saying(mode=f"{mode:04o}"))
-    check_untracked(visit, subject)
+            inspection.report(subject, OPEN_MODE.saying(mode=f"{mode:04o}"))
+    check_untracked(inspection, subject)
 
 
-def check_untracked(visit: Visit, subject: Subject) -> None:
+def check_untracked(inspection: Inspection, subject: Subject) -> None:
     path = os.path.realpath(subject.source)
-    repository = visit.repositories.around(os.path.dirname(path))
+    repository = inspection.repositories.around(os.path.dirname(path))
     with suppress(GitUnavailableError):
         if repository and repository.tracks(path):
-            visit.report(subject, IN_GIT)
+            inspection.report(subject, IN_GIT)

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._agy import binary, output
-from .._errors import MigrationError
-from .._options import Options
+from .._base.errors import MigrationError
+from .._model.options import Options
 
 _LISTING_SECONDS = 60
 # agy's own limit is five minutes unless it is told another. Ours comes first, so that we know the cause.

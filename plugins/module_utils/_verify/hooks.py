@@ -6,20 +6,20 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .._agy.paths import Paths
-from .._files import read_object
-from .._findings import INVALID, Reason, Subject
+from .._agy import shapes
+from .._agy.paths import HOOKS_FILE, Paths
+from .._base.files import read_object
 from .._formats.values import as_list, as_map, as_strings, as_text
-from . import shapes
+from .._model.findings import INVALID, Reason, Subject
 from .exposure import as_settings, check_private, holds_secret
+from .inspection import Inspection, Loadable, Scope, file_subject
 from .programs import commands_in, expand
-from .visit import Loadable, Scope, Visit, file_subject
 
 RUNTIME_GONE = Reason(
     "runtime_missing", INVALID, "It needs {path}, which is gone, and does nothing without it. Run the migration again."
 )
 
-_STARTER = f"{Paths('').runtime}/start"
+_STARTER = Paths("").starter
 
 
 def is_starter(word: str) -> bool:
@@ -27,10 +27,10 @@ def is_starter(word: str) -> bool:
     return word.endswith(_STARTER)
 
 
-def check_runtime(visit: Visit, subject: Subject, *paths: str) -> None:
+def check_runtime(inspection: Inspection, subject: Subject, *paths: str) -> None:
     for path in paths:
         if not os.path.isfile(path):
-            visit.report(subject, RUNTIME_GONE.saying(path=path))
+            inspection.report(subject, RUNTIME_GONE.saying(path=path))
 
 
 def settings_in_use(env: Mapping[str, str]) -> list[str]:
@@ -38,9 +38,9 @@ def settings_in_use(env: Mapping[str, str]) -> list[str]:
     return [value for name, value in env.items() if not name.endswith("PLUGIN_DATA") or os.path.exists(value)]
 
 
-def check_hooks(visit: Visit, scope: Scope) -> None:
-    file = file_subject("hooks", f"{scope.folder}/hooks.json")
-    hooks = visit.document(file, shapes.HOOKS, strict=True)
+def check_hooks(inspection: Inspection, scope: Scope) -> None:
+    file = file_subject("hooks", f"{scope.folder}/{HOOKS_FILE}")
+    hooks = inspection.document(file, shapes.HOOKS, strict=True)
     active = {
         name: lines
         for name, hook in hooks.items()
@@ -48,9 +48,9 @@ def check_hooks(visit: Visit, scope: Scope) -> None:
     }
     for name, lines in active.items():
         for line in lines:
-            _check_line(visit, scope, Subject("hooks", "hook", name, file.source), line)
+            _check_line(inspection, scope, Subject("hooks", "hook", name, file.source), line)
     if active:
-        visit.loadable.append(Loadable(scope, file, active))
+        inspection.loadable.append(Loadable(scope, file, active))
 
 
 def _command_lines(hook: dict[str, Any]) -> Iterator[str]:
@@ -61,37 +61,37 @@ def _command_lines(hook: dict[str, Any]) -> Iterator[str]:
             )
 
 
-def _check_line(visit: Visit, scope: Scope, subject: Subject, line: str) -> None:
+def _check_line(inspection: Inspection, scope: Scope, subject: Subject, line: str) -> None:
     ours = next((words for words in commands_in(line) if len(words) > 3 and is_starter(words[1])), None)
     if ours:
         _shell, starter, program, config, *_event = ours
-        check_runtime(visit, subject, starter, config)
-        with visit.reading(subject):
+        check_runtime(inspection, subject, starter, config)
+        with inspection.reading(subject):
             settings = read_object(config) or {}
             if program == "adapter":
-                _check_adapted(visit, subject, settings)
+                _check_adapted(inspection, subject, settings)
         return
-    variables = {"HOME": visit.paths.home, **({"PLUGIN_ROOT": scope.folder} if scope.is_plugin else {})}
-    visit.depends(subject, visit.sources.named_in([line]))
-    for reason in visit.programs.of_line(line, scope.folder, variables):
-        visit.report(subject, reason)
+    variables = {"HOME": inspection.paths.home, **({"PLUGIN_ROOT": scope.folder} if scope.is_plugin else {})}
+    inspection.depends(subject, inspection.sources.named_in([line]))
+    for reason in inspection.programs.of_line(line, scope.folder, variables):
+        inspection.report(subject, reason)
     if holds_secret(as_settings([word.strip("\"'") for word in line.split()])):
-        check_private(visit, file_subject("hooks", subject.source))
+        check_private(inspection, file_subject("hooks", subject.source))
 
 
-def _check_adapted(visit: Visit, subject: Subject, settings: dict[str, Any]) -> None:
+def _check_adapted(inspection: Inspection, subject: Subject, settings: dict[str, Any]) -> None:
     env = {name: as_text(value) for name, value in as_map(settings.get("env")).items()}
     # A hook of the user's scope runs in whichever project is open.
     project = as_text(settings.get("project"))
-    variables = {"HOME": visit.paths.home, **({"CLAUDE_PROJECT_DIR": project} if project else {}), **env}
+    variables = {"HOME": inspection.paths.home, **({"CLAUDE_PROJECT_DIR": project} if project else {}), **env}
     for handler in (as_map(it) for handlers in as_map(settings.get("hooks")).values() for it in as_list(handlers)):
         words = [as_text(handler.get("command")), *as_strings(handler.get("args"))]
-        visit.depends(subject, visit.sources.named_in([*words, *settings_in_use(env)]))
+        inspection.depends(subject, inspection.sources.named_in([*words, *settings_in_use(env)]))
         if handler.get("args") is not None:
-            reasons = visit.programs.of_words([expand(word, variables) for word in words], project)
+            reasons = inspection.programs.of_words([expand(word, variables) for word in words], project)
         elif handler.get("shell") == "powershell":
-            reasons = visit.programs.of_words(["pwsh"], project)
+            reasons = inspection.programs.of_words(["pwsh"], project)
         else:
-            reasons = visit.programs.of_line(words[0], project, variables)
+            reasons = inspection.programs.of_line(words[0], project, variables)
         for reason in reasons:
-            visit.report(subject, reason)
+            inspection.report(subject, reason)

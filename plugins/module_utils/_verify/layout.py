@@ -6,17 +6,18 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .._agy.paths import WORKSPACE_FOLDER
-from .._files import is_within
-from .._findings import INVALID, OTHER, Reason, Subject
+from .._agy import shapes
+from .._agy.limits import BYTES_PER_TOKEN, RULE_BUDGET_TOKENS
+from .._agy.paths import PLAIN_RULES, PLUGIN_MANIFESTS, WORKSPACE_FOLDER
+from .._agy.shape import OBJECT, Flaw
+from .._base.files import is_within
+from .._base.git import find_root
 from .._formats.values import as_map
-from .._git import find_root
-from . import shapes
+from .._model.findings import INVALID, OTHER, Reason, Subject
 from .hooks import check_hooks
+from .inspection import Inspection, Loadable, Scope, file_subject
 from .prompts import check_agent, check_rule, check_skill
 from .servers import check_servers
-from .shape import OBJECT, Flaw
-from .visit import Loadable, Scope, Visit, file_subject
 
 OVER_BUDGET = Reason(
     "rules_over_budget",
@@ -30,29 +31,24 @@ ENTRY_OUTSIDE = Reason(
 )
 NO_MANIFEST = Reason("plugin_without_manifest", INVALID, "It has no plugin.json, so agy loads nothing in it.")
 
-RULE_BUDGET_TOKENS = 20_000
-# Google names no tokenizer. This errs on the low side, for code and for other scripts.
-_BYTES_PER_TOKEN = 4
-_PLAIN_RULES = ("AGENTS.md", "GEMINI.md")
-_MANIFESTS = (".antigravity-plugin/plugin.json", ".gemini-plugin/plugin.json", "plugin.json")
 # By folder: the resource and kind of its findings, and the files that mark a folder as one item.
 _KINDS = {
     "skills": ("skills", "skill", ("SKILL.md",)),
     "agents": ("subagents", "agent", ("agent.md",)),
     "rules": ("memory", "rule", ()),
-    "plugins": ("plugins", "plugin", _MANIFESTS),
+    "plugins": ("plugins", "plugin", PLUGIN_MANIFESTS),
 }
 
 
 class Layout:
-    def __init__(self, visit: Visit) -> None:
-        self._visit = visit
+    def __init__(self, inspection: Inspection) -> None:
+        self._inspection = inspection
         self._plugin_states: dict[str, Any] = {}
         # By project, and then by real path: agy loads a linked rule once.
         self._always_on: dict[str, dict[str, int]] = {}
 
     def check(self, projects: Sequence[str]) -> None:
-        visit, paths = self._visit, self._visit.paths
+        inspection, paths = self._inspection, self._inspection.paths
         self._check_settings()
         cli = os.path.dirname(paths.settings)
         self._check_plain_rules(Scope(paths.gemini), paths.gemini, paths.config)
@@ -67,29 +63,29 @@ class Layout:
         for project in ("", *projects):
             if (tokens := self.always_on_tokens(project)) > RULE_BUDGET_TOKENS:
                 subject = Subject("memory", "rules", "always-on rules", project or paths.config)
-                visit.report(subject, OVER_BUDGET.saying(tokens=tokens))
+                inspection.report(subject, OVER_BUDGET.saying(tokens=tokens))
                 if not project:
                     break
 
     def always_on_tokens(self, project: str = "") -> int:
         sizes = {**self._always_on.get("", {}), **self._always_on.get(project, {})}
-        return sum(sizes.values()) // _BYTES_PER_TOKEN
+        return sum(sizes.values()) // BYTES_PER_TOKEN
 
     def _check_settings(self) -> None:
-        visit, paths = self._visit, self._visit.paths
+        inspection, paths = self._inspection, self._inspection.paths
         subject = file_subject("permissions", paths.settings)
-        if visit.document(subject, shapes.SETTINGS, strict=True).get("hooks"):
-            visit.accepts(subject._replace(resource="hooks"), [Flaw("hooks", "is only read from hooks.json")])
-        config = visit.document(file_subject(OTHER, f"{paths.config}/config.json"), OBJECT)
+        if inspection.document(subject, shapes.SETTINGS, strict=True).get("hooks"):
+            inspection.accepts(subject._replace(resource="hooks"), [Flaw("hooks", "is only read from hooks.json")])
+        config = inspection.document(file_subject(OTHER, f"{paths.config}/config.json"), OBJECT)
         self._plugin_states = as_map(config.get("plugins"))
-        for project in visit.children(file_subject(OTHER, paths.projects)):
+        for project in inspection.children(file_subject(OTHER, paths.projects)):
             if project.name.endswith(".json"):
-                visit.document(project, shapes.PROJECT)
+                inspection.document(project, shapes.PROJECT)
 
     def _check_scope(self, scope: Scope) -> None:
-        if self._visit.exists(file_subject(OTHER, scope.folder)):
-            check_servers(self._visit, scope)
-            check_hooks(self._visit, scope)
+        if self._inspection.exists(file_subject(OTHER, scope.folder)):
+            check_servers(self._inspection, scope)
+            check_hooks(self._inspection, scope)
             for kind in _KINDS:
                 if not (scope.is_plugin and kind == "plugins"):
                     self._check_items(scope, kind)
@@ -97,13 +93,13 @@ class Layout:
     def _check_items(self, scope: Scope, kind: str) -> None:
         resource, noun, _marks = _KINDS[kind]
         manifest = file_subject(resource, f"{scope.folder}/{kind}.json")
-        direct = self._visit.children(Subject(resource, noun, kind, f"{scope.folder}/{kind}"))
+        direct = self._inspection.children(Subject(resource, noun, kind, f"{scope.folder}/{kind}"))
         listed, hidden = self._listed(scope, kind, manifest, set())
         for item in dict.fromkeys(it for it in (*direct, *listed) if it.name not in hidden):
             if kind == "skills":
-                check_skill(self._visit, item)
+                check_skill(self._inspection, item)
             elif kind == "agents":
-                check_agent(self._visit, scope, item)
+                check_agent(self._inspection, scope, item)
             elif kind == "rules":
                 self._check_rule(scope, item, is_plain=scope.is_plugin and item.name == "AGENTS.md")
             else:
@@ -114,7 +110,7 @@ class Layout:
         if os.path.realpath(manifest.source) in seen:
             return [], set()
         seen.add(os.path.realpath(manifest.source))
-        content = self._visit.document(manifest, shapes.MANIFEST, bom=False)
+        content = self._inspection.document(manifest, shapes.MANIFEST, bom=False)
         items = []
         for key in ("entries", "inherits"):
             for entry in content.get(key) or ():
@@ -134,12 +130,12 @@ class Layout:
         starts = [scope.project, root] if scope.project and not scope.is_plugin else [scope.folder]
         path = next(filter(os.path.exists, (os.path.normpath(os.path.join(it, listed)) for it in starts)), None)
         if path is None:
-            self._visit.report(manifest, ENTRY_GONE.saying(path=listed))
+            self._inspection.report(manifest, ENTRY_GONE.saying(path=listed))
         elif root and kind in ("skills", "plugins") and not is_within(os.path.realpath(path), root):
-            self._visit.report(manifest, ENTRY_OUTSIDE.saying(path=listed))
+            self._inspection.report(manifest, ENTRY_OUTSIDE.saying(path=listed))
             return None
         else:
-            self._visit.depends(manifest, self._visit.sources.holding(path))
+            self._inspection.depends(manifest, self._inspection.sources.holding(path))
         return path
 
     def _at(self, kind: str, path: str, only: set[str]) -> Iterator[Subject]:
@@ -151,25 +147,25 @@ class Layout:
         elif only:
             yield from (subject._replace(name=name, source=f"{path}/{name}") for name in sorted(only))
         else:
-            yield from self._visit.children(subject)
+            yield from self._inspection.children(subject)
 
     def _check_plain_rules(self, scope: Scope, *folders: str) -> None:
-        for path in (f"{folder}/{name}" for folder in folders for name in _PLAIN_RULES):
+        for path in (f"{folder}/{name}" for folder in folders for name in PLAIN_RULES):
             self._check_rule(scope, Subject("memory", "rule", os.path.basename(path), path), is_plain=True)
 
     def _check_rule(self, scope: Scope, subject: Subject, *, is_plain: bool) -> None:
-        if size := check_rule(self._visit, subject, is_plain=is_plain):
+        if size := check_rule(self._inspection, subject, is_plain=is_plain):
             self._always_on.setdefault(scope.project, {})[os.path.realpath(subject.source)] = size
 
     def _check_plugin(self, around: Scope, plugin: Subject) -> None:
-        visit, folder = self._visit, plugin.source
+        inspection, folder = self._inspection, plugin.source
         enabled = as_map(self._plugin_states.get(plugin.name)).get("enabled")
-        if enabled is False or not (visit.exists(plugin) and os.path.isdir(folder)):
+        if enabled is False or not (inspection.exists(plugin) and os.path.isdir(folder)):
             return
-        path = next(filter(os.path.lexists, (f"{folder}/{name}" for name in _MANIFESTS)), None)
+        path = next(filter(os.path.lexists, (f"{folder}/{name}" for name in PLUGIN_MANIFESTS)), None)
         if path is None:
-            visit.report(plugin, NO_MANIFEST)
-        elif not visit.document(plugin._replace(source=path), shapes.PLUGIN).get("disabled") or enabled:
+            inspection.report(plugin, NO_MANIFEST)
+        elif not inspection.document(plugin._replace(source=path), shapes.PLUGIN).get("disabled") or enabled:
             scope = Scope(folder, around.project, is_plugin=True)
-            visit.loadable.append(Loadable(scope, plugin, {}))
+            inspection.loadable.append(Loadable(scope, plugin, {}))
             self._check_scope(scope)

@@ -11,12 +11,12 @@ from contextlib import suppress
 from functools import cached_property
 
 from .._agy.binary import program_folders
-from .._errors import UnreadableError
-from .._files import read_text
-from .._findings import INVALID, Reason
-from .._runtime.shell import unwrapped
-from .._runtime.syntax import Script, TooDeepError
-from .._secrets import mask
+from .._base.errors import UnreadableError
+from .._base.files import read_text
+from .._base.secrets import mask
+from .._model.findings import INVALID, Reason
+from .._runtime.rules.shell import unwrapped
+from .._runtime.rules.syntax import Script, TooDeepError
 
 NOT_ON_PATH = Reason(
     "program_not_found",

@@ -6,13 +6,14 @@ import os
 import re
 from typing import Any
 
-from .._findings import INVALID, Reason, Subject
+from .._agy import shapes
+from .._agy.paths import SERVERS_FILE, SERVERS_KEY
 from .._formats.values import as_list, as_map, as_strings, as_text
-from . import shapes
+from .._model.findings import INVALID, Reason, Subject
 from .exposure import as_settings, check_private, holds_secret
 from .hooks import check_runtime, is_starter, settings_in_use
+from .inspection import Inspection, Loadable, Scope, file_subject
 from .programs import NO_SUCH_FILE, expand
-from .visit import Loadable, Scope, Visit, file_subject
 
 NOT_EXPANDED = Reason(
     "variable_not_expanded",
@@ -24,19 +25,19 @@ NOT_EXPANDED = Reason(
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)[^${}]*\}")
 
 
-def check_servers(visit: Visit, scope: Scope) -> None:
-    file = file_subject("mcp", f"{scope.folder}/mcp_config.json")
-    servers = visit.document(file, shapes.MCP_CONFIG).get("mcpServers", {})
+def check_servers(inspection: Inspection, scope: Scope) -> None:
+    file = file_subject("mcp", f"{scope.folder}/{SERVERS_FILE}")
+    servers = inspection.document(file, shapes.MCP_CONFIG).get(SERVERS_KEY, {})
     sound = {}
     for name, server in servers.items():
         subject = Subject("mcp", "server", name, file.source)
-        if as_map(server).get("disabled") is not True and visit.accepts(subject, shapes.SERVER(server, "")):
+        if as_map(server).get("disabled") is not True and inspection.accepts(subject, shapes.SERVER(server, "")):
             sound[name] = {key: value for key, value in server.items() if value is not None}
-            _check_server(visit, scope, subject, sound[name])
+            _check_server(inspection, scope, subject, sound[name])
     if any(holds_secret(_settings(as_map(server))) for server in servers.values()):
-        check_private(visit, file)
+        check_private(inspection, file)
     if servers:
-        visit.loadable.append(Loadable(scope, file, sound))
+        inspection.loadable.append(Loadable(scope, file, sound))
 
 
 def _settings(server: dict[str, Any]) -> list[tuple[str, str]]:
@@ -49,27 +50,27 @@ def _settings(server: dict[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
-def _check_server(visit: Visit, scope: Scope, subject: Subject, server: dict[str, Any]) -> None:
+def _check_server(inspection: Inspection, scope: Scope, subject: Subject, server: dict[str, Any]) -> None:
     words = [server.get("command", ""), *server.get("args", ())]
     env = {name: as_text(value) for name, value in server.get("env", {}).items()}
     is_launched = words[2:3] == ["launcher"] and len(words) > 3 and is_starter(words[1])
     if not is_launched and (places := _with_variables(scope, server)):
-        visit.report(subject, NOT_EXPANDED.saying(places=", ".join(places)))
+        inspection.report(subject, NOT_EXPANDED.saying(places=", ".join(places)))
     if server.get("serverUrl") or server.get("url"):
         return
-    visit.depends(subject, visit.sources.named_in([*words, *settings_in_use(env), server.get("cwd", "")]))
+    inspection.depends(subject, inspection.sources.named_in([*words, *settings_in_use(env), server.get("cwd", "")]))
     if is_launched:
-        check_runtime(visit, subject, words[1])
-        words = [word.replace("${HOME}", visit.paths.home) for word in words[3:]]
+        check_runtime(inspection, subject, words[1])
+        words = [word.replace("${HOME}", inspection.paths.home) for word in words[3:]]
     # Without a cwd, a server outside a plugin starts wherever agy does.
     start = scope.folder if scope.is_plugin else scope.project
     variables = {"PLUGIN_ROOT": scope.folder} if scope.is_plugin else {}
     folder = os.path.join(start, expand(server.get("cwd", ""), variables))
     if os.path.isabs(folder) and "$" not in folder and not os.path.isdir(folder):
-        visit.report(subject, NO_SUCH_FILE.saying(path=folder))
+        inspection.report(subject, NO_SUCH_FILE.saying(path=folder))
     words[1:] = [expand(word, variables) for word in words[1:]]
-    for reason in visit.programs.of_words(words, folder, env.get("PATH", "")):
-        visit.report(subject, reason)
+    for reason in inspection.programs.of_words(words, folder, env.get("PATH", "")):
+        inspection.report(subject, reason)
 
 
 def _with_variables(scope: Scope, server: dict[str, Any]) -> list[str]:

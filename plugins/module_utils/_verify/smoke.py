@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 
 from .._agy import binary, output
 from .._agy.paths import WORKSPACE_FOLDER
-from .._errors import MigrationError
-from .._findings import ADAPTED, INVALID, OTHER, Finding, Reason, Subject
+from .._base.errors import MigrationError
 from .._formats import frontmatter
+from .._model.findings import ADAPTED, INVALID, OTHER, Finding, Reason, Subject
 from .headless import Agy, Request, TurnError
 
 NOT_LOADED = Reason(

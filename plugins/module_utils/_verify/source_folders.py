@@ -1,4 +1,4 @@
-"""Which of agy's files still lead into the folder of Claude Code or Codex."""
+"""Which of agy's files still lead into the folder of a source tool."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from .._files import is_within
-from .._options import Options
+from .._base.files import is_within
+from .._model.options import Options
+from .._sources.table import TOOLS
 
 _MOST_HOPS = 40
 
 
 class SourceFolders:
     def __init__(self, options: Options) -> None:
-        folders = {"claude": options.claude_dir, "codex": options.codex_dir}
-        self._folders = {tool: os.path.realpath(folders[tool]) for tool in options.sources}
+        self._folders = {tool: os.path.realpath(options.locations[tool].folder) for tool in options.sources}
         self._mentions = {folder: _mention(options, tool, folder) for tool, folder in self._folders.items()}
         self.needed_by: dict[str, set[str]] = {folder: set() for folder in self._folders.values()}
 
@@ -53,10 +53,10 @@ class SourceFolders:
 
 def _mention(options: Options, tool: str, folder: str) -> re.Pattern[str]:
     """The folder as a command line or a text would spell it."""
-    variable = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}[tool]
+    variable = TOOLS[tool].variable
     spellings = [folder, f"${variable}", f"${{{variable}}}"]
     homes = (options.home, options.home_as_given, "~", "$HOME", "${HOME}", '$HOME"', '${HOME}"')
-    for path in (folder, f"{options.home}/.{tool}"):
+    for path in (folder, f"{options.home}/{TOOLS[tool].folder}"):
         if is_within(path, options.home) and os.path.realpath(path) == folder:
             spellings += [home + path[len(options.home) :] for home in homes]
     return re.compile(f"(?:{'|'.join(map(re.escape, spellings))})(?![\\w.-])")

@@ -6,7 +6,7 @@ import os
 import re
 import time
 
-from .._files import encode_text
+from .._base.files import encode_text
 from .headless import Request
 
 

@@ -49,7 +49,7 @@ def test_the_legacy_state_file_wins(home):
 def test_recorded_paths_of_other_systems_are_passed_over(home):
     app = home.project("app")
     home.state(projects={path: {"hasTrustDialogAccepted": True} for path in ("C:\\src", "/a\0b", "/\ud800")})
-    assert [path for path, _origin in read(home).trusted_folders] == [str(app)]
+    assert [path for path, *_ in read(home).trusted_folders] == [str(app)]
 
 
 @pytest.mark.parametrize(
@@ -130,5 +130,5 @@ def test_a_setup_in_a_repositorys_subfolder_is_reported(home):
     home.write(app / "api/.mcp.json", servers("a"))
     home.write(app / "node_modules/a/.mcp.json", servers("a"))
     setup = read(home)
-    setup.report_the_rest()
+    setup.findings_of_unmigrated()
     assert reasons(setup) == {"web/.claude/skills": "nested_setup", "api/.mcp.json": "nested_setup"}

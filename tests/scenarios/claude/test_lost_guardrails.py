@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import UnreadableError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import UnreadableError
 from tests.support.home import STATE
 
 

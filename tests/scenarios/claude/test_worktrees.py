@@ -63,9 +63,9 @@ def test_memory_names_the_worktrees_that_share_it(home, app):
 
 def test_a_folder_that_does_not_point_back_gets_no_trust(home, app):
     shutil.rmtree(home / "fix")
-    assert [path for path, _ in read(home).trusted_folders] == [str(app)]
+    assert [path for path, *_ in read(home).trusted_folders] == [str(app)]
     git(home.path, "init", "fix")
-    assert [path for path, _ in read(home).trusted_folders] == [str(app)]
+    assert [path for path, *_ in read(home).trusted_folders] == [str(app)]
 
 
 @pytest.mark.usefixtures("app")

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._resources.rule_forms import Surroundings, translate
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules import parse
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.shell import rule_matches
+from ansible_collections.devfleet.antigravity.plugins.module_utils._convert.permission import Surroundings, translate
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules.permissions import parse
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.codex.rules import as_claude_rules
 from tests.support.home import CONFIG, SETTINGS, git, markdown
 from tests.support.sample import SECRET
+from tests.support.shell import rule_matches
 
 RULES = ".codex/rules/default.rules"
 WORDS = st.lists(st.text("ab*\\() :;$-", max_size=4), max_size=3).map(lambda words: ["tool", *words])

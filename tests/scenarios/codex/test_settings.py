@@ -8,8 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError, MissingLibraryError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import (
+    MigrationError,
+    MissingLibraryError,
+)
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.codex import toml
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._toml import packed_toml_library
 from tests.support.home import MCP, SETTINGS, STATE
@@ -23,8 +26,8 @@ def servers(home, file=MCP):
 def test_codex_home_counts_unless_a_home_is_given(home, monkeypatch):
     monkeypatch.setenv("HOME", str(home.path))
     monkeypatch.setenv("CODEX_HOME", str(home / "work"))
-    assert options_from({}).codex_dir == str(home / "work")
-    assert options_from({"home": str(home.path)}).codex_dir == str(home / ".codex")
+    assert options_from({}).locations["codex"].folder == str(home / "work")
+    assert options_from({"home": str(home.path)}).locations["codex"].folder == str(home / ".codex")
     home.write("other/config.toml", '[mcp_servers.a]\ncommand = "a"')
     home.apply(codex_dir="~/other")
     assert list(servers(home)) == ["a"]

@@ -15,7 +15,7 @@ def install(home, tmp_path):
 def doctor(home):
     """Every run is held to the promises: nothing changes, and no secret comes back."""
     # Not at the top: a conftest.py is read before pytest-ansible has set up the collection loader.
-    from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
+    from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
     from ansible_collections.devfleet.antigravity.plugins.module_utils._verify.doctor import examine
     from tests.support.home import Result
     from tests.support.sample import SECRET

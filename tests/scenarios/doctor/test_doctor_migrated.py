@@ -76,7 +76,7 @@ def test_edits_are_conflicts_and_reformatting_is_not(home, shop, doctor):
 
 
 DAMAGE = {
-    "runtime_damaged": lambda home, shop: (home / STATE / "runtime/guard.py").unlink(),
+    "runtime_damaged": lambda home, shop: next((home / STATE).glob("runtime/*/hooks/guard.py")).unlink(),
     "runtime_missing": lambda home, shop: (home / STATE / "guard.json").unlink(),
     "not_executable": lambda home, shop: (home / ".claude/hooks/no-drop.sh").chmod(0o644),
     "program_not_found": lambda home, shop: (home / ".local/bin/db-mcp").unlink(),

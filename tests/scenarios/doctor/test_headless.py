@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._agy.binary import find_agy
-from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
 from ansible_collections.devfleet.antigravity.plugins.module_utils._verify import transcript
 from ansible_collections.devfleet.antigravity.plugins.module_utils._verify.headless import Agy, Request
 from tests.support.fake_agy import CONVERSATION

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
 from ansible_collections.devfleet.antigravity.plugins.module_utils._verify.headless import Agy
 from ansible_collections.devfleet.antigravity.plugins.module_utils._verify.smoke import smoke
 

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
-from ansible_collections.devfleet.antigravity.plugins.module_utils._resources import rule_forms
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime import rules, shell
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._convert import permission
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules import permissions
 from tests.support.home import CONFIG, SETTINGS, STATE, Home
+from tests.support.shell import pattern_matches
 
 PROPOSAL = f"{STATE}/proposed-permissions.json"
 HOOKS = f"{CONFIG}/hooks.json"
@@ -317,13 +318,13 @@ WORDS = st.lists(
 
 @given(WORDS, st.sampled_from(["", ":*", " *", "*"]), st.lists(st.tuples(st.booleans(), WORDS), min_size=20))
 def test_no_rule_marked_equal_allows_a_command_that_the_source_did_not(words, ending, attempts):
-    rule = rules.parse(f"Bash({' '.join(words)}{ending})")
-    form = rule_forms.translate(rule, rule_forms.Surroundings((), "", {}))
+    rule = permissions.parse(f"Bash({' '.join(words)}{ending})")
+    form = permission.translate(rule, permission.Surroundings((), "", {}))
     if form and form.match == "equal" and rule.specifier:
         assert agy_allows(form.rules[0], " ".join(words).rstrip("*"))
         for extends_rule, more in attempts:
             for command in (" ".join(words) + " ".join(more), " ".join(words + more if extends_rule else more)):
-                assert not agy_allows(form.rules[0], command) or shell.pattern_matches(rule.specifier, command)
+                assert not agy_allows(form.rules[0], command) or pattern_matches(rule.specifier, command)
 
 
 def test_company_rules_can_be_kept_from_a_home_with_no_source(tmp_path):

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._sources import log
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base import files
 from tests.support.home import CONFIG, git, markdown
 from tests.support.sample import GUARD_SCRIPT
 
@@ -124,7 +124,7 @@ def test_dependencies_and_credentials_are_linked_and_nothing_outside_is_read(hom
 def test_a_plugin_that_cannot_be_read_or_is_too_big_keeps_its_earlier_import(home, monkeypatch):
     root = home.plugin("kit@mk", {"commands/a.md": "A", "b": "", "c": ""})
     home.apply()
-    monkeypatch.setattr(log, "MAX_FOLDER_ENTRIES", 2)
+    monkeypatch.setattr(files, "MAX_FOLDER_ENTRIES", 2)
     too_big = home.apply()
     root.rename(home / "elsewhere")
     for result in (too_big, home.apply()):

@@ -8,15 +8,16 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..._files import ancestry, is_within, list_folder, read_object
-from ..._findings import OTHER, Subject
+from ..._base.files import ancestry, is_within, list_folder, read_object
+from ..._base.git import Repositories, linked_worktrees
 from ..._formats.values import as_map
-from ..._git import Repositories, linked_worktrees
-from ..._options import Options
-from ..log import ReadLog
-from ..model import Project
+from ..._model.findings import OTHER, Subject
+from ..._model.options import Options
+from ..._model.setup import Project
 from ..projects import projects_in_scope, repository_of
+from ..reader import SourceReader
 from ..walk import folders_holding
+from .locations import folder_of, state_file_of
 
 # The state file also holds keys and account data. Nothing outside this list is kept.
 _PROJECT_KEYS = (
@@ -59,15 +60,16 @@ def merged_map(layers: Iterable[Settings], key: str) -> dict[str, Any]:
 
 
 class Config:
-    def __init__(self, options: Options, log: ReadLog, repositories: Repositories) -> None:
+    def __init__(self, options: Options, reader: SourceReader, repositories: Repositories) -> None:
         self.options = options
-        self.log = log
+        self.reader = reader
         self.repositories = repositories
         self.home = options.home
-        self.folder = options.claude_dir
+        self.folder = folder_of(options)
+        self.managed_folder = options.locations["claude"].managed_folder
         legacy = f"{self.folder}/.config.json"
-        self.state_file = legacy if os.path.exists(legacy) else options.claude_state_file
-        self.managed_servers_file = f"{options.claude_managed_dir}/managed-mcp.json"
+        self.state_file = legacy if os.path.exists(legacy) else state_file_of(options)
+        self.managed_servers_file = f"{self.managed_folder}/managed-mcp.json"
         self.has_managed_servers = os.path.lexists(self.managed_servers_file)
         self._own_layers: dict[str, list[Settings]] = {}
         self._walked: dict[str, list[str]] = {}
@@ -77,7 +79,7 @@ class Config:
         as after a crash, nothing that came from it is withdrawn."""
         values = read_object(path)
         if values is None or not os.path.getsize(path):
-            self.log.unavailable.add(path)
+            self.reader.unavailable.add(path)
         return values or {}
 
     @cached_property
@@ -87,7 +89,7 @@ class Config:
         projects: dict[str, dict[str, Any]] = {}
         for path, entry in recorded.items():
             kept = {key: as_map(entry)[key] for key in _PROJECT_KEYS if as_map(entry).get(key)}
-            projects.setdefault(self.log.real_path(os.path.normpath(path)), {}).update(kept)
+            projects.setdefault(self.reader.real_path(os.path.normpath(path)), {}).update(kept)
         return State(values.get("mcpServers"), projects, list(recorded))
 
     @cached_property
@@ -112,7 +114,7 @@ class Config:
         """The same files whatever `roots` says, and with no findings: any project can switch a global item off."""
         if not (self.options.roots and self.state.projects):
             return self
-        config = Config(replace(self.options, roots=()), ReadLog(), self.repositories)
+        config = Config(replace(self.options, roots=()), SourceReader(), self.repositories)
         config.state = self.state
         return config
 
@@ -121,7 +123,7 @@ class Config:
         """The projects that have a .claude folder of their own, which the home has not."""
         known = [*self.state.projects, *self.main_checkouts]
         found = projects_in_scope(known, self.trusted_paths, self.options, self.repositories)
-        return [project for project in found if self.log.real_path(f"{project.path}/.claude") != self.folder]
+        return [project for project in found if self.reader.real_path(f"{project.path}/.claude") != self.folder]
 
     @cached_property
     def projects_and_home(self) -> list[Project]:
@@ -142,7 +144,7 @@ class Config:
         """A project's folder and, in a trusted repository, those below it that hold something of Claude Code's."""
         if project.path not in self._walked:
             is_walked = project.trusted and project.path == project.repository
-            below = folders_holding(project.path, _SETUP_NAMES, self.log.unavailable) if is_walked else []
+            below = folders_holding(project.path, _SETUP_NAMES, self.reader.unavailable) if is_walked else []
             self._walked[project.path] = sorted({project.path, *below})
         return self._walked[project.path]
 
@@ -164,7 +166,7 @@ class Config:
     @cached_property
     def managed(self) -> list[Settings]:
         """One that cannot be read fails the host: it may forbid what we would otherwise install."""
-        folder = self.options.claude_managed_dir
+        folder = self.managed_folder
         drop_ins = [it for it in list_folder(f"{folder}/managed-settings.d") if not it.name.startswith(".")]
         paths = [f"{folder}/managed-settings.json", *(it.path for it in drop_ins if it.name.endswith(".json"))]
         return [Settings("managed", path, None, read_object(path) or {}) for path in paths]
@@ -182,16 +184,16 @@ class Config:
         if main is None:
             return []
         local = self._read_layer("local", "settings.local.json", Project(main, True, repository_of(main, self.home)))
-        if local.path in self.log.unavailable:
-            self.log.unavailable.add(project.path)
+        if local.path in self.reader.unavailable:
+            self.reader.unavailable.add(project.path)
         return [local._replace(project=project, is_inherited=True)]
 
     def _read_layer(self, layer: str, name: str, project: Project) -> Settings:
         path = f"{project.path}/.claude/{name}"
-        values = self.log.json(Subject(OTHER, "settings file", name, path, guardrail=True), self.boundary(project))
+        values = self.reader.json(Subject(OTHER, "settings file", name, path, guardrail=True), self.boundary(project))
         # Approvals and switches for the project's other files may have been in it.
-        if path in self.log.unavailable and project.path != self.home:
-            self.log.unavailable.add(project.path)
+        if path in self.reader.unavailable and project.path != self.home:
+            self.reader.unavailable.add(project.path)
         return Settings(layer, path, project, values or {})
 
     def layers(self, project: Project | None) -> list[Settings]:

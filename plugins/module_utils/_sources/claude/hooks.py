@@ -6,24 +6,23 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from ..._findings import MALFORMED, SHADOWED, SWITCHED_OFF, UNSUPPORTED, Reason, Subject
 from ..._formats.values import as_list, as_map, as_text
-from ..log import ReadLog
-from ..model import Handler, Hooks, Project
+from ..._model.findings import MALFORMED, SHADOWED, SWITCHED_OFF, Reason, Subject
+from ..._model.setup import Handler, Hooks, Project
+from ..reader import SourceReader
+from ..reasons import HANDLER_TYPE
 from .config import Config, Settings, last_value
-
-HANDLER_TYPE = Reason(
-    "hook_type", UNSUPPORTED, "agy runs only shell commands as hooks, and this one is {kind}. Rewrite it as a script."
-)
 
 _OTHER_TYPES = ("http", "mcp_tool", "prompt", "agent")
 _MAX_SECONDS = 10**6
 
 
-def parse_handlers(log: ReadLog, resource: str, origin: str, events: Any, prefix: str = "") -> Iterator[Handler]:
+def parse_handlers(
+    reader: SourceReader, resource: str, origin: str, events: Any, prefix: str = ""
+) -> Iterator[Handler]:
     """A handler is named by its place, since its command line may hold a secret."""
     if events and not isinstance(events, dict):
-        log.unreadable(Subject(resource, "hook", f"{prefix}hooks", origin, guardrail=True), "hooks is not an object")
+        reader.unreadable(Subject(resource, "hook", f"{prefix}hooks", origin, guardrail=True), "hooks is not an object")
     for event, groups in as_map(events).items():
         listed = [
             (as_map(group), raw) for group in as_list(groups) for raw in as_list(as_map(group).get("hooks", [None]))
@@ -31,7 +30,7 @@ def parse_handlers(log: ReadLog, resource: str, origin: str, events: Any, prefix
         for number, (group, raw) in enumerate(listed, 1):
             handler = Handler(f"{prefix}{event} #{number}", event, _fields(group, as_map(raw)))
             if reason := _refusal(as_map(raw)):
-                log.report(handler.subject(resource, origin), reason)
+                reader.report(handler.subject(resource, origin), reason)
             else:
                 yield handler
 
@@ -83,14 +82,14 @@ def read_hooks(config: Config) -> list[Hooks]:
     for settings in config.every_file:
         handlers = []
         switch = switch_that_stops(config, settings.project, settings.layer)
-        for handler in parse_handlers(config.log, "hooks", settings.path, settings.values.get("hooks")):
+        for handler in parse_handlers(config.reader, "hooks", settings.path, settings.values.get("hooks")):
             identity = repr((handler.event, handler.fields))
             subject = handler.subject("hooks", settings.path)
             if switch:
-                config.log.report(subject, SWITCHED_OFF.saying(setting=switch))
+                config.reader.report(subject, SWITCHED_OFF.saying(setting=switch))
             elif winner := seen.get((None, identity)) or seen.get((settings.project, identity)):
                 detail = f"The same handler is in {winner}, and it runs once. Nothing to do."
-                config.log.report(subject, SHADOWED._replace(detail=detail))
+                config.reader.report(subject, SHADOWED._replace(detail=detail))
             else:
                 seen[settings.project, identity] = settings.path
                 handlers.append(handler)

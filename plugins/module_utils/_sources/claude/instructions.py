@@ -6,14 +6,13 @@ import filecmp
 import os
 from collections.abc import Sequence
 
-from ..._agy.markdown import MAX_LINKED_BYTES
-from ..._files import encode_text, is_within
-from ..._findings import SWITCHED_OFF, Subject
+from ..._base.files import encode_text, is_within
 from ..._formats import frontmatter, markdown
 from ..._formats.globs import expand_braces, split_list
 from ..._formats.values import as_map, as_strings, as_text
-from ..._runtime.paths import Pattern
-from ..model import Instruction, InstructionFile, Project
+from ..._model.findings import SWITCHED_OFF, Subject
+from ..._model.setup import Instruction, InstructionFile, Project
+from ..._runtime.rules.paths import Pattern
 from ..projects import repository_of
 from .config import Config, last_value, merged_map
 from .imports import MAX_HOPS, imported_files
@@ -27,7 +26,7 @@ class InstructionReader:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._log = config.log
+        self._reader = config.reader
         self._seen_files: set[tuple[Project | None, str, str]] = set()
         self._seen_folders: set[str] = set()
         self.instructions: list[Instruction] = []
@@ -40,7 +39,7 @@ class InstructionReader:
 
     def _read_users_own(self) -> None:
         config = self._config
-        self._add(Instruction("managed", f"{config.options.claude_managed_dir}/CLAUDE.md", None, ""), "")
+        self._add(Instruction("managed", f"{config.managed_folder}/CLAUDE.md", None, ""), "")
         if text := as_text(last_value(config.managed, "claudeMd")):
             self.instructions.append(Instruction("managed-settings", config.managed[0].path, None, text))
         self._add(Instruction("CLAUDE.md", f"{config.folder}/CLAUDE.md", None, ""), "")
@@ -97,11 +96,10 @@ class InstructionReader:
         if text is None:
             return
         neighbour = _neighbour(f"{place.origin}/AGENTS.md", instruction.origin, text)
-        if neighbour == "nothing" and len(encode_text(text)) > MAX_LINKED_BYTES:
-            neighbour = "different"
-        self.files.append(InstructionFile(instruction.origin, project, neighbour))
+        as_rule = instruction._replace(text=markdown.without_comments(text))
+        self.files.append(InstructionFile(instruction.origin, project, neighbour, len(encode_text(text)), as_rule))
         if neighbour == "different":
-            self._keep(instruction, text)
+            self.instructions.append(as_rule)
         self._follow_imports(instruction, text, boundary, 0)
 
     def _add_files(self, place: Instruction, names: Sequence[str], boundary: str) -> None:
@@ -112,7 +110,7 @@ class InstructionReader:
         self._add_rules(_at(place, ".claude/rules")._replace(name=f"{place.name}rules"), boundary)
 
     def _add_rules(self, rules: Instruction, boundary: str) -> None:
-        for path in self._log.markdown_below(Subject("memory", "instruction", rules.name, rules.origin), boundary):
+        for path in self._reader.markdown_below(Subject("memory", "instruction", rules.name, rules.origin), boundary):
             self._add(rules._replace(name=rules.name + path[len(rules.origin) :], origin=path), boundary, is_rule=True)
 
     def _add(self, instruction: Instruction, boundary: str, hops: int = 0, *, is_rule: bool = False) -> None:
@@ -132,7 +130,7 @@ class InstructionReader:
     def _follow_imports(
         self, importer: Instruction, text: str, boundary: str, hops: int, *, is_rule: bool = False
     ) -> None:
-        folder = os.path.dirname(self._log.real_path(importer.origin))
+        folder = os.path.dirname(self._reader.real_path(importer.origin))
         for path in imported_files(text, folder, self._config.home) if hops < MAX_HOPS else ():
             imported = importer._replace(name=f"import/{os.path.basename(path)}", origin=path)
             self._add(imported, boundary, hops + 1, is_rule=is_rule)
@@ -142,21 +140,21 @@ class InstructionReader:
         path = instruction.origin
         if not os.path.lexists(path) and os.access(os.path.dirname(path), os.X_OK):
             return None
-        identity = (instruction.project, instruction.folder, self._log.real_path(path))
+        identity = (instruction.project, instruction.folder, self._reader.real_path(path))
         if identity in self._seen_files:
             return None
         self._seen_files.add(identity)
         subject = Subject(resource, "instruction", instruction.name, path)
         if os.path.lexists(path) and self._is_excluded(instruction):
-            self._log.report(subject, SWITCHED_OFF.saying(setting="claudeMdExcludes"))
+            self._reader.report(subject, SWITCHED_OFF.saying(setting="claudeMdExcludes"))
             return None
-        text = self._log.text(subject, boundary)
-        if path in self._log.unavailable:
-            self._log.half_read.add(instruction.project.path if instruction.project else instruction.folder)
+        text = self._reader.text(subject, boundary)
+        if path in self._reader.unavailable:
+            self._reader.half_read.add(instruction.project.path if instruction.project else instruction.folder)
         return text
 
     def _is_excluded(self, instruction: Instruction) -> bool:
-        if is_within(instruction.origin, self._config.options.claude_managed_dir):
+        if is_within(instruction.origin, self._config.managed_folder):
             return False
         layers = self._config.layers(instruction.project)
         patterns = [pattern for layer in layers for pattern in as_strings(layer.values.get("claudeMdExcludes"))]

@@ -6,25 +6,25 @@ import os
 import re
 from typing import Any
 
-from ..._findings import Subject
 from ..._formats.values import as_list, as_map, as_text
-from ..log import ReadLog
-from ..model import Project
+from ..._model.findings import Subject
+from ..._model.setup import Project
+from ..reader import SourceReader
 from .plugin_layout import Install
 
 _CATALOGUE = ".claude-plugin/marketplace.json"
 _KNOWN = "known_marketplaces.json"
 
 
-def read_list(log: ReadLog, path: str) -> dict[str, Any] | None:
-    return log.json(Subject("plugins", "plugin list", os.path.basename(path), path))
+def read_list(reader: SourceReader, path: str) -> dict[str, Any] | None:
+    return reader.json(Subject("plugins", "plugin list", os.path.basename(path), path))
 
 
 class Marketplaces:
-    def __init__(self, log: ReadLog, plugins_folder: str) -> None:
-        self._log = log
+    def __init__(self, reader: SourceReader, plugins_folder: str) -> None:
+        self._reader = reader
         self._folder = plugins_folder
-        self._known = read_list(log, f"{plugins_folder}/{_KNOWN}") or {}
+        self._known = read_list(reader, f"{plugins_folder}/{_KNOWN}") or {}
         self._catalogues: dict[str, dict[str, dict[str, Any]] | None] = {}
 
     def has_dropped(self, plugin_id: str) -> bool:
@@ -44,8 +44,8 @@ class Marketplaces:
     def install(self, plugin_id: str, record: dict[str, Any], project: Project | None) -> Install:
         entry, location = self._entry(plugin_id), self._location(plugin_id.rpartition("@")[2])
         # Its entry may have declared components, which a list that cannot be read must not take away.
-        if self._log.unavailable & {f"{self._folder}/{_KNOWN}", f"{location}/{_CATALOGUE}"}:
-            self._log.unavailable.add(f"{self._folder}/{plugin_id}")
+        if self._reader.unavailable & {f"{self._folder}/{_KNOWN}", f"{location}/{_CATALOGUE}"}:
+            self._reader.unavailable.add(f"{self._folder}/{plugin_id}")
         if root := self.folder_in_place(plugin_id):
             boundary = location
         else:
@@ -75,7 +75,7 @@ class Marketplaces:
         if marketplace not in self._catalogues:
             location = self._location(marketplace)
             path = f"{location}/{_CATALOGUE}"
-            listed = as_map(read_list(self._log, path)).get("plugins") if os.path.isdir(location) else None
+            listed = as_map(read_list(self._reader, path)).get("plugins") if os.path.isdir(location) else None
             entries = {as_text(entry.get("name")): entry for entry in map(as_map, as_list(listed))}
             self._catalogues[marketplace] = entries if isinstance(listed, list) else None
         return self._catalogues[marketplace]

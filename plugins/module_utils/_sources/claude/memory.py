@@ -9,11 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..._findings import CONFLICT, SWITCHED_OFF, Reason, Subject
+from ..._base.git import GitUnavailableError
 from ..._formats import frontmatter, jsonc, markdown
 from ..._formats.values import as_flag, as_text
-from ..._git import GitUnavailableError
-from ..model import Memory, Note, Project
+from ..._model.findings import CONFLICT, SWITCHED_OFF, Reason, Subject
+from ..._model.setup import Memory, Note, Project
 from ..projects import is_trusted, repository_of
 from .config import Config, last_value, merged_map
 
@@ -45,7 +45,7 @@ def _base36(number: int) -> str:
 class MemoryReader:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._log = config.log
+        self._reader = config.reader
         self._owners: dict[str, set[str]] = defaultdict(set)
         for path in (config.home, *config.state.recorded_paths, *(project.path for project in config.projects)):
             self._learn(path)
@@ -54,8 +54,8 @@ class MemoryReader:
         config = self._config
         top = f"{config.folder}/projects"
         if not os.path.isdir(top):
-            self._log.unavailable.add(top)
-        folders = self._log.folder(Subject("memory", "memory folder", "projects", top))
+            self._reader.unavailable.add(top)
+        folders = self._reader.folder(Subject("memory", "memory folder", "projects", top))
         found = [self._filed_under(entry.path) for entry in folders if os.path.lexists(f"{entry.path}/memory")]
         everywhere = self._chosen_folder(None)
         for project in (None, *config.projects):
@@ -66,7 +66,7 @@ class MemoryReader:
 
     def _learn(self, path: str) -> None:
         """A path can own memory itself, or through the repository that it is in."""
-        real = self._log.real_path(os.path.normpath(path))
+        real = self._reader.real_path(os.path.normpath(path))
         self._note_owner(path, real)
         self._note_owner(real, real)
         if repository := repository_of(real, self._config.home):
@@ -87,7 +87,7 @@ class MemoryReader:
         if owners and config.home not in owners and not any(map(config.options.covers, owners)):
             return None
         if len(owners) > 1:
-            self._log.unavailable.add(path)
+            self._reader.unavailable.add(path)
             return self._refuse(path, SHARED_FOLDER.saying(projects=" and ".join(owners)))
         if not (owners and os.path.isdir(owners[0])):
             return self._memory(path, None, is_orphan=True)
@@ -116,11 +116,11 @@ class MemoryReader:
         if path.endswith("/settings.json") or not project.repository:
             return path.endswith("/settings.json")
         # A link or a submodule can bring the personal file along under a name that the project does not track.
-        real, repository = self._log.real_path(path), self._config.repositories.at(project.repository)
+        real, repository = self._reader.real_path(path), self._config.repositories.at(project.repository)
         try:
             return real != path or repository_of(path, self._config.home) != repository.root or repository.tracks(path)
         except GitUnavailableError:
-            self._log.half_read.add(project.path)
+            self._reader.half_read.add(project.path)
             return True
 
     def _memory(self, path: str, project: Project | None, *, is_orphan: bool = False) -> Memory | None:
@@ -130,10 +130,10 @@ class MemoryReader:
         if as_flag(merged_map(layers, "env").get("CLAUDE_CODE_DISABLE_AUTO_MEMORY")):
             return self._refuse(path, SWITCHED_OFF.saying(setting="CLAUDE_CODE_DISABLE_AUTO_MEMORY"))
         if not os.path.isdir(path):
-            self._log.unavailable.add(path)
+            self._reader.unavailable.add(path)
         notes = []
         for subject in self._note_subjects(path):
-            if (text := self._log.text(subject)) is not None:
+            if (text := self._reader.text(subject)) is not None:
                 document = frontmatter.parse(text)
                 body = document.body if document.fields else text
                 description = as_text(document.fields.get("description")) or markdown.first_line(body)
@@ -143,11 +143,11 @@ class MemoryReader:
 
     def _refuse(self, path: str, reason: Reason) -> Memory | None:
         for subject in self._note_subjects(path):
-            self._log.report(subject, reason)
+            self._reader.report(subject, reason)
         return None
 
     def _note_subjects(self, folder: str) -> Iterator[Subject]:
-        for path in self._log.markdown_below(Subject("memory", "memory folder", "memory", folder)):
+        for path in self._reader.markdown_below(Subject("memory", "memory folder", "memory", folder)):
             yield Subject("memory", "note", path[len(folder) + 1 : -len(".md")], path)
 
 

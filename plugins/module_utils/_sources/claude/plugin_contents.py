@@ -6,22 +6,20 @@ import os
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from ..._files import is_within
-from ..._findings import ADAPTED, HELD, IGNORED_FIELDS, SHADOWED, SWITCHED_OFF, Reason
+from ..._base.files import is_within
 from ..._formats import frontmatter
 from ..._formats.values import as_list, as_map, as_text
-from ..._runtime.names import sanitised
-from ..model import Command, Handler, Hooks, Plugin, Server, Skill
+from ..._model.findings import HELD, IGNORED_FIELDS, SHADOWED, SWITCHED_OFF, Reason
+from ..._model.setup import Command, Handler, Hooks, Plugin, Server, Skill
+from ..._runtime.rules.names import sanitised
+from ..prompts import PromptReader, for_the_user_only
+from ..reasons import OFF_IN_PROJECTS
 from .config import Config, merged_map
 from .hooks import parse_handlers, projects_without_hooks, switch_that_stops
 from .plugin_layout import MANIFEST, Layout
-from .prompts import PromptReader, for_the_user_only
 from .server_fields import parse_server
 from .servers import Endpoints, admit
 
-OFF_IN_PROJECTS = Reason(
-    "off_in_projects", ADAPTED, "It is off in {projects}. Its hooks and servers stay off there; its skills show up."
-)
 SAME_SERVER = Reason("same_server", HELD, "It is the same as {name}, so Claude Code starts only that. Nothing to do.")
 
 # What only Claude Code can run: the manifest key, and the default place.
@@ -41,11 +39,11 @@ Prompt = TypeVar("Prompt", Skill, Command)
 class ContentsReader:
     def __init__(self, config: Config, layout: Layout, endpoints: Endpoints) -> None:
         self._config = config
-        self._log = config.log
+        self._reader = config.reader
         self._layout = layout
         self._install = layout.install
         self._endpoints = endpoints
-        self._prompts = PromptReader(config.log, layout.install.project, layout.install.boundary, layout.name)
+        self._prompts = PromptReader(config.reader, layout.install.project, layout.install.boundary, layout.name)
         self._command_paths = layout.prompt_paths("commands")
         self._described = {**layout.install.entry, **layout.manifest}
 
@@ -70,8 +68,8 @@ class ContentsReader:
             differences=list(self._differences()),
         )
         # A file of it that cannot be read today must not cost the plugin what came from that file before.
-        if any(is_within(path, install.root) for path in self._log.unavailable):
-            self._log.unavailable.add(install.origin)
+        if any(is_within(path, install.root) for path in self._reader.unavailable):
+            self._reader.unavailable.add(install.origin)
         return plugin
 
     def _differences(self) -> Iterator[Reason]:
@@ -132,7 +130,7 @@ class ContentsReader:
         root = self._install.root
         for path in dict.fromkeys([f"{root}/{default}", *self._layout.existing(key, declared)]):
             subject = self._layout.subject(kind, os.path.basename(path), path)._replace(guardrail=key == "hooks")
-            values = self._log.json(subject, self._install.boundary) or {}
+            values = self._reader.json(subject, self._install.boundary) or {}
             yield path, values.get(key, {} if key == "hooks" else values)
         for inline in filter(None, map(as_map, declared)):
             yield f"{root}/{MANIFEST}", inline.get(key, inline)
@@ -147,7 +145,7 @@ class ContentsReader:
             subject = layout.subject("server", name, path)
             server = admit(self._config, subject, parse_server(name, path, install.project, raw))
             if server and (twin := self._endpoints.name_of(server)):
-                self._log.report(subject, SAME_SERVER.saying(name=twin))
+                self._reader.report(subject, SAME_SERVER.saying(name=twin))
             elif server:
                 # One that is off in some project cannot stand in for a later one there.
                 if not install.off_in:
@@ -160,7 +158,7 @@ class ContentsReader:
         handlers = []
         for path, handler in self._handlers():
             if switch:
-                self._log.report(handler.subject("plugins", path), SWITCHED_OFF.saying(setting=switch))
+                self._reader.report(handler.subject("plugins", path), SWITCHED_OFF.saying(setting=switch))
             else:
                 handlers.append(handler)
         off_in = sorted({*install.off_in, *projects_without_hooks(self._config)}) if handlers else []
@@ -174,12 +172,14 @@ class ContentsReader:
         sources = [source for source in self._json_sources("hooks", "hook", "hooks/hooks.json", declared) if source[1]]
         for number, (path, events) in enumerate(sources):
             prefix = f"{name}:{os.path.basename(path)}:" if number else f"{name}:"
-            for handler in parse_handlers(self._log, "plugins", path, events, prefix):
+            for handler in parse_handlers(self._reader, "plugins", path, events, prefix):
                 if handler.event in of_entry:
-                    self._log.report(handler.subject("plugins", path), SHADOWED.saying(winner="the marketplace's hook"))
+                    self._reader.report(
+                        handler.subject("plugins", path), SHADOWED.saying(winner="the marketplace's hook")
+                    )
                 else:
                     yield path, handler
-        for handler in parse_handlers(self._log, "plugins", root, of_entry, f"{name}:marketplace.json:"):
+        for handler in parse_handlers(self._reader, "plugins", root, of_entry, f"{name}:marketplace.json:"):
             yield root, handler
 
 

@@ -6,11 +6,11 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..._files import is_within
-from ..._findings import MALFORMED, Subject
+from ..._base.files import is_within
 from ..._formats.values import as_list, as_strings, as_text
-from ..log import ReadLog
-from ..model import Project
+from ..._model.findings import MALFORMED, Subject
+from ..._model.setup import Project
+from ..reader import SourceReader
 from .config import Config
 
 MANIFEST = ".claude-plugin/plugin.json"
@@ -33,7 +33,7 @@ class Install(NamedTuple):
 
 
 class Layout(NamedTuple):
-    log: ReadLog
+    reader: SourceReader
     # With its root and boundary resolved.
     install: Install
     manifest: dict[str, Any]
@@ -58,7 +58,7 @@ class Layout(NamedTuple):
                 paths.append(path)
             else:
                 problem = f"a path under {key} is missing or leaves the plugin"
-                self.log.report(self.subject("component", name, root), MALFORMED.saying(problem=problem))
+                self.reader.report(self.subject("component", name, root), MALFORMED.saying(problem=problem))
         return paths
 
     def prompt_paths(self, key: str) -> list[str]:
@@ -79,30 +79,30 @@ class Layout(NamedTuple):
         return [install.root] if is_one_skill else []
 
 
-def open_plugin(log: ReadLog, install: Install) -> Layout | None:
+def open_plugin(reader: SourceReader, install: Install) -> Layout | None:
     """None, with a finding, for a plugin that does not load."""
     subject = Subject("plugins", "plugin", install.id, install.origin)
     if not (os.path.isabs(install.root) and os.path.isdir(install.root)):
-        log.unreadable(subject, f"its folder {install.root} is missing")
+        reader.unreadable(subject, f"its folder {install.root} is missing")
         return None
     install = install._replace(root=os.path.realpath(install.root), boundary=os.path.realpath(install.boundary))
     if not is_within(install.root, install.boundary):
-        log.report(subject, MALFORMED.saying(problem="its folder lies outside its marketplace or project"))
+        reader.report(subject, MALFORMED.saying(problem="its folder lies outside its marketplace or project"))
         return None
     path = f"{install.root}/{MANIFEST}"
-    manifest = log.json(subject._replace(source=path), install.boundary)
-    if path in log.unavailable:
-        log.unavailable.add(install.origin)
+    manifest = reader.json(subject._replace(source=path), install.boundary)
+    if path in reader.unavailable:
+        reader.unavailable.add(install.origin)
         return None
     if manifest and install.entry.get("strict") is False and any(key in install.entry for key in _COMPONENTS):
         problem = "it has a manifest, yet its marketplace entry lists components and is not strict"
-        log.report(subject, MALFORMED.saying(problem=problem))
+        reader.report(subject, MALFORMED.saying(problem=problem))
         return None
-    return Layout(log, install, manifest or {})
+    return Layout(reader, install, manifest or {})
 
 
 def plugin_in_skills_folder(config: Config, path: str, project: Project | None) -> tuple[str, dict[str, Any]] | None:
     """The id and manifest of the plugin that a skill folder is, if it has a manifest that can be read."""
     folder = os.path.basename(path)
-    manifest = config.log.json(Subject("plugins", "plugin", folder, f"{path}/{MANIFEST}"), config.boundary(project))
+    manifest = config.reader.json(Subject("plugins", "plugin", folder, f"{path}/{MANIFEST}"), config.boundary(project))
     return None if manifest is None else ((as_text(manifest.get("name")) or folder) + SKILLS_FOLDER, manifest)

@@ -6,9 +6,9 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..._findings import MALFORMED, NO_COUNTERPART, SHADOWED, SWITCHED_OFF, UNTRUSTED, Reason, Subject
 from ..._formats.values import as_list, as_map, as_text
-from ..model import Plugin, Project, Server
+from ..._model.findings import MALFORMED, NO_COUNTERPART, SHADOWED, SWITCHED_OFF, UNTRUSTED, Reason, Subject
+from ..._model.setup import Plugin, Project, Server
 from ..projects import repository_of
 from .config import Config, merged_map
 from .marketplaces import Marketplaces, read_list
@@ -24,11 +24,11 @@ _OFF = SWITCHED_OFF.saying(setting="enabledPlugins")
 class PluginReader:
     def __init__(self, config: Config, configured_servers: Sequence[Server]) -> None:
         self._config = config
-        self._log = config.log
+        self._reader = config.reader
         self._folder = f"{config.folder}/plugins"
         self._registry = f"{self._folder}/installed_plugins.json"
         self._endpoints = Endpoints(configured_servers)
-        self._marketplaces = Marketplaces(config.log, self._folder)
+        self._marketplaces = Marketplaces(config.reader, self._folder)
         self._projects = {project.path: project for project in config.projects}
         self._switches = {
             project: merged_map(config.layers(project), "enabledPlugins") for project in (None, *config.projects)
@@ -41,7 +41,7 @@ class PluginReader:
         installs = [*self._from_marketplaces(), *self._from_skills_folders()]
         # The user's first: their servers are there in every project.
         installs.sort(key=lambda install: install.project is not None)
-        layouts = [layout for install in installs if (layout := open_plugin(self._log, install))]
+        layouts = [layout for install in installs if (layout := open_plugin(self._reader, install))]
         return [ContentsReader(self._config, layout, self._endpoints).read() for layout in self._unshadowed(layouts)]
 
     def _unshadowed(self, layouts: list[Layout]) -> Iterator[Layout]:
@@ -59,7 +59,7 @@ class PluginReader:
                 yield layout
 
     def _refuse(self, plugin_id: str, reason: Reason, source: str = "") -> None:
-        self._log.report(Subject("plugins", "plugin", plugin_id, source or self._registry), reason)
+        self._reader.report(Subject("plugins", "plugin", plugin_id, source or self._registry), reason)
 
     def _is_on(self, plugin_id: str, project: Project | None) -> bool:
         """A list is a set of version constraints, and means on."""
@@ -71,9 +71,9 @@ class PluginReader:
 
     def _from_marketplaces(self) -> Iterator[Install]:
         """In the order of enabledPlugins, which decides whose copy of a shared server starts."""
-        registry = read_list(self._log, self._registry)
-        if registry is None or self._config.user.path in self._log.unavailable:
-            self._log.unavailable.add(self._folder)
+        registry = read_list(self._reader, self._registry)
+        if registry is None or self._config.user.path in self._reader.unavailable:
+            self._reader.unavailable.add(self._folder)
         installed = as_map(as_map(registry).get("plugins"))
         enabled = [name for project, names in self._switches.items() for name in names if self._is_on(name, project)]
         for plugin_id in dict.fromkeys([*enabled, *installed]):
@@ -83,7 +83,7 @@ class PluginReader:
             elif records or self._marketplaces.folder_in_place(plugin_id):
                 yield from self._installs(plugin_id, records)
             elif not plugin_id.endswith(SKILLS_FOLDER):
-                self._log.unavailable.add(f"{self._folder}/{plugin_id}")
+                self._reader.unavailable.add(f"{self._folder}/{plugin_id}")
                 is_theirs = plugin_id.endswith(("@builtin", "@synced"))
                 self._refuse(
                     plugin_id, NO_COUNTERPART if is_theirs else MALFORMED.saying(problem="it is not installed")
@@ -126,14 +126,16 @@ class PluginReader:
     def _from_skills_folders(self) -> Iterator[Install]:
         """A skill folder with a manifest is a plugin, and is on unless it is switched off."""
         for folder, project in self._config.scopes("skills"):
-            for entry in self._log.folder(Subject("skills", "skill", "skills", folder), self._config.boundary(project)):
+            for entry in self._reader.folder(
+                Subject("skills", "skill", "skills", folder), self._config.boundary(project)
+            ):
                 if os.path.isfile(f"{entry.path}/{MANIFEST}") and (install := self._in_folder(entry.path, project)):
                     yield install
 
     def _in_folder(self, path: str, project: Project | None) -> Install | None:
         found = plugin_in_skills_folder(self._config, path, project)
         if found is None:
-            self._log.unavailable.add(path)
+            self._reader.unavailable.add(path)
             return None
         plugin_id, manifest = found
         if self._switches[project].get(plugin_id, manifest.get("defaultEnabled")) is False:

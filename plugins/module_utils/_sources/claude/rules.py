@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from ..._findings import SWITCHED_OFF, UNSUPPORTED, Reason, Subject
 from ..._formats.values import as_list, as_strings
-from ..._runtime.names import sanitised
-from ..model import Plugin, Project, Rules, Server
+from ..._model.findings import SWITCHED_OFF, UNSUPPORTED, Reason, Subject
+from ..._model.setup import Plugin, Project, Rules, Server
+from ..._runtime.rules.names import sanitised
 from .config import Config, last_value
 from .servers import forbidding_setting
 
@@ -35,12 +35,13 @@ def _written(config: Config) -> Iterator[Rules]:
         permissions = settings.values.get("permissions") or {}
         subject = Subject("permissions", "rule list", "permissions", settings.path, guardrail=True)
         if not isinstance(permissions, dict):
-            config.log.unreadable(subject, "permissions is not an object")
+            config.reader.unreadable(subject, "permissions is not an object")
         elif permissions and is_managed_only and settings.layer != "managed":
-            config.log.report(subject, SWITCHED_OFF.saying(setting="allowManagedPermissionRulesOnly"))
+            config.reader.report(subject, SWITCHED_OFF.saying(setting="allowManagedPermissionRulesOnly"))
         else:
             anchor = settings.project.path if settings.project else os.path.dirname(settings.path)
-            yield Rules(settings.path, settings.project, anchor, *(as_list(permissions.get(name)) for name in _LISTS))
+            allow, ask, deny = (as_list(permissions.get(name)) for name in _LISTS)
+            yield Rules(settings.path, settings.project, anchor, allow, ask, deny)
 
 
 def _without_repeats(config: Config, written: Sequence[Rules]) -> Iterator[Rules]:
@@ -71,7 +72,7 @@ def _report_off_in_home(config: Config, servers: Sequence[Server], plugins: Sequ
     for name in as_strings(config.state.projects.get(config.home, {}).get("disabledMcpServers")):
         if name in everywhere:
             subject = Subject("permissions", "deny rule", f"mcp__{sanitised(name)}", config.state_file, guardrail=True)
-            config.log.report(subject, OFF_IN_HOME)
+            config.reader.report(subject, OFF_IN_HOME)
 
 
 def _servers_off_in(

@@ -6,26 +6,26 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ..._findings import NO_COUNTERPART, SHADOWED, SWITCHED_OFF, Reason, Subject
+from ..._base.files import is_folder
 from ..._formats.frontmatter import Document
-from ..log import is_folder
-from ..model import Agent, Command, Project, Skill, SkillFolder
+from ..._model.findings import NO_COUNTERPART, SHADOWED, SWITCHED_OFF, Reason, Subject
+from ..._model.setup import Agent, Command, Project, Skill, SkillFolder
+from ..prompts import PromptReader, for_the_user_only
 from .config import Config, merged_map
 from .plugin_layout import MANIFEST, plugin_in_skills_folder
-from .prompts import PromptReader, for_the_user_only
 
 _OFF = SWITCHED_OFF.saying(setting="skillOverrides")
 
 
-def _reader(config: Config, project: Project | None) -> PromptReader:
-    return PromptReader(config.log, project, config.boundary(project))
+def _prompts(config: Config, project: Project | None) -> PromptReader:
+    return PromptReader(config.reader, project, config.boundary(project))
 
 
 def read_skill_folders(config: Config) -> list[SkillFolder]:
     folders = []
     users_own: dict[str, str] = {}
     for path, project in config.scopes("skills"):
-        entries = _reader(config, project).entries(path)
+        entries = _prompts(config, project).entries(path)
         skills = list(_active_skills(config, project, entries, users_own)) if entries else []
         if project is None:
             users_own = {os.path.basename(skill.path): skill.path for skill in skills}
@@ -48,21 +48,21 @@ def _active_skills(
             continue
         subject = Subject("skills", "skill", entry.name, entry.path)
         if reason := _switched_off(config, project, entry, overrides):
-            config.log.report(subject, reason)
+            config.reader.report(subject, reason)
             continue
-        winner = users_own.get(entry.name) or by_real_path.setdefault(config.log.real_path(entry.path), entry.path)
+        winner = users_own.get(entry.name) or by_real_path.setdefault(config.reader.real_path(entry.path), entry.path)
         if winner == entry.path:
             yield skill._replace(document=_overridden(skill.document, overrides.get(entry.name)))
         else:
-            config.log.report(subject, SHADOWED.saying(winner=winner))
+            config.reader.report(subject, SHADOWED.saying(winner=winner))
 
 
 def _skill_at(config: Config, project: Project | None, entry: os.DirEntry[str]) -> Skill | None:
     if entry.name == "synced" and project is None:
-        config.log.report(Subject("skills", "synced skills", entry.name, entry.path), NO_COUNTERPART)
+        config.reader.report(Subject("skills", "synced skills", entry.name, entry.path), NO_COUNTERPART)
         return None
     is_only_a_plugin = os.path.isfile(f"{entry.path}/{MANIFEST}") and not os.path.lexists(f"{entry.path}/SKILL.md")
-    return None if is_only_a_plugin else _reader(config, project).skill_at(entry)
+    return None if is_only_a_plugin else _prompts(config, project).skill_at(entry)
 
 
 def _switched_off(
@@ -90,14 +90,14 @@ def read_commands(config: Config, skill_folders: Iterable[SkillFolder]) -> list[
     }
     commands = []
     for path, project in config.scopes("commands"):
-        found = _reader(config, project).commands(path)
+        found = _prompts(config, project).commands(path)
         overrides = merged_map(config.layers(project), "skillOverrides") if found else {}
         for command in found:
             subject = Subject("commands", "command", command.name, command.origin)
             if overrides.get(command.name) == "off":
-                config.log.report(subject, _OFF)
+                config.reader.report(subject, _OFF)
             elif winner := taken.get((None, command.name)) or taken.get((project, command.name)):
-                config.log.report(subject, SHADOWED.saying(winner=winner))
+                config.reader.report(subject, SHADOWED.saying(winner=winner))
             else:
                 taken[project, command.name] = command.origin
                 commands.append(command._replace(document=_overridden(command.document, overrides.get(command.name))))
@@ -105,4 +105,4 @@ def read_commands(config: Config, skill_folders: Iterable[SkillFolder]) -> list[
 
 
 def read_agents(config: Config) -> list[Agent]:
-    return [agent for path, project in config.scopes("agents") for agent in _reader(config, project).agents([path])]
+    return [agent for path, project in config.scopes("agents") for agent in _prompts(config, project).agents([path])]

@@ -5,14 +5,11 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from ..._findings import ADAPTED, MALFORMED, UNSUPPORTED, Reason
 from ..._formats.values import as_map, as_text
-from ..model import Project, Server
+from ..._model.findings import ADAPTED, MALFORMED, Reason
+from ..._model.setup import Project, Server
+from ..reasons import HEADERS_HELPER, SIGN_IN
 
-HEADERS_HELPER = Reason(
-    "headers_helper", UNSUPPORTED, "agy cannot run a headersHelper. Add the server to agy with OAuth or fixed headers."
-)
-SIGN_IN = Reason("sign_in_again", ADAPTED, "Sign in to it again under agy: credentials are never copied.")
 DISABLED = Reason("arrives_disabled", ADAPTED, "It says `disabled`, which Claude Code ignores and agy obeys.")
 
 _TRANSPORTS = {"stdio": "stdio", "http": "http", "streamable-http": "http", "sse": "sse", "ws": "ws"}
@@ -42,9 +39,8 @@ def parse_server(name: str, origin: str, project: Project | None, raw: Any) -> S
         return MALFORMED.saying(problem="its command is a URL, so it was added without --transport")
     if raw.get("headersHelper"):
         return HEADERS_HELPER
-    settings = _settings(raw)
     differences = [reason for key, reason in (("disabled", DISABLED), ("oauth", SIGN_IN)) if raw.get(key)]
-    server = Server(name, origin, project, transport, settings=settings, differences=differences)
+    server = Server(name, origin, project, transport, **_settings(raw), differences=differences)
     if transport == "stdio":
         args = [as_text(arg) for arg in raw.get("args") or ()]
         return server._replace(command=command, args=args, env=_strings(raw.get("env")))
@@ -56,12 +52,10 @@ def _strings(value: Any) -> dict[str, str]:
 
 
 def _settings(raw: dict[str, Any]) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
     timeout = as_text(raw.get("timeout")).strip()
-    if timeout.replace(".", "", 1).isdecimal() and 1000 <= float(timeout) < 2**40:
-        settings["timeoutSeconds"] = math.ceil(float(timeout) / 1000)
-    if client := as_text(as_map(raw.get("oauth")).get("clientId")):
-        settings["oauth"] = {"clientId": client}
-    if raw.get("disabled"):
-        settings["disabled"] = True
-    return settings
+    is_usable = timeout.replace(".", "", 1).isdecimal() and 1000 <= float(timeout) < 2**40
+    return {
+        "call_seconds": math.ceil(float(timeout) / 1000) if is_usable else 0,
+        "oauth_client": as_text(as_map(raw.get("oauth")).get("clientId")),
+        "is_disabled": bool(raw.get("disabled")),
+    }

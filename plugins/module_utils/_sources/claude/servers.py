@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from ..._files import is_within
-from ..._findings import HELD, MALFORMED, PROJECT_GONE, SHADOWED, SWITCHED_OFF, UNTRUSTED, Reason, Subject
+from ..._base.files import is_within
 from ..._formats.values import as_list, as_map, as_strings, as_text
-from ..model import Project, Server
+from ..._model.findings import HELD, MALFORMED, PROJECT_GONE, SHADOWED, SWITCHED_OFF, UNTRUSTED, Reason, Subject
+from ..._model.setup import Project, Server
 from .config import Config, last_value
 from .server_fields import parse_server
 
@@ -24,7 +24,7 @@ DESKTOP_FOLDERS = ("Library/Application Support/Claude", ".config/Claude")
 class ServerReader:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._log = config.log
+        self._reader = config.reader
 
     def read(self) -> list[Server]:
         config = self._config
@@ -38,7 +38,7 @@ class ServerReader:
         for path, entry in config.state.projects.items():
             if config.options.covers(path) and not os.path.isdir(path):
                 for name in as_map(entry.get("mcpServers")):
-                    self._log.report(_subject(name, config.state_file), PROJECT_GONE.saying(project=path))
+                    self._reader.report(_subject(name, config.state_file), PROJECT_GONE.saying(project=path))
         return servers
 
     def _strongest(self, candidates: Iterator[Server]) -> list[Server]:
@@ -46,7 +46,7 @@ class ServerReader:
         for server in candidates:
             winner = servers.setdefault(server.name, server)
             if winner is not server:
-                self._log.report(_subject(server.name, server.origin), SHADOWED.saying(winner=winner.origin))
+                self._reader.report(_subject(server.name, server.origin), SHADOWED.saying(winner=winner.origin))
         return list(servers.values())
 
     def _users_own(self) -> Iterator[Server]:
@@ -58,7 +58,7 @@ class ServerReader:
         for folder in DESKTOP_FOLDERS:
             path = f"{config.home}/{folder}/claude_desktop_config.json"
             if not os.path.lexists(path):
-                self._log.unavailable.add(path)
+                self._reader.unavailable.add(path)
             for server in self._parse(self._listed_in(path), path, None):
                 yield server._replace(expands_variables=False)
 
@@ -73,7 +73,7 @@ class ServerReader:
         for server in candidates:
             if server.name in switched_off:
                 reason = SWITCHED_OFF.saying(setting="disabledMcpServers")
-                self._log.report(_subject(server.name, server.origin), reason)
+                self._reader.report(_subject(server.name, server.origin), reason)
             else:
                 yield server
 
@@ -91,18 +91,18 @@ class ServerReader:
                     yield from self._parse({name: raw}, path, project)
                 elif folder == project.path:
                     reason = NOT_APPROVED if project.trusted else UNTRUSTED.saying(project=project.path)
-                    self._log.report(_subject(name, path), reason)
+                    self._reader.report(_subject(name, path), reason)
 
     def _listed_in(self, path: str, boundary: str = "") -> Any:
         subject = _subject(os.path.basename(path), path)
-        values = self._log.json(subject, boundary) or {}
+        values = self._reader.json(subject, boundary) or {}
         if "mcpServers" not in values and path.endswith("/.mcp.json") and values:
-            self._log.report(subject, MALFORMED.saying(problem="its servers are not inside mcpServers"))
+            self._reader.report(subject, MALFORMED.saying(problem="its servers are not inside mcpServers"))
         return values.get("mcpServers")
 
     def _parse(self, listed: Any, origin: str, project: Project | None) -> Iterator[Server]:
         if listed and not isinstance(listed, dict):
-            self._log.unreadable(_subject("mcpServers", origin), "mcpServers is not an object")
+            self._reader.unreadable(_subject("mcpServers", origin), "mcpServers is not an object")
         for name, raw in as_map(listed).items():
             if server := admit(self._config, _subject(name, origin), parse_server(name, origin, project, raw)):
                 yield server
@@ -132,16 +132,16 @@ def _endpoint(server: Server) -> tuple[str, ...]:
 def admit(config: Config, subject: Subject, parsed: Server | Reason) -> Server | None:
     """The server, unless it is malformed or a setting rules it out."""
     if isinstance(parsed, Reason):
-        config.log.report(subject, parsed)
+        config.reader.report(subject, parsed)
     elif setting := forbidding_setting(config, parsed, parsed.project):
-        config.log.report(subject, SWITCHED_OFF.saying(setting=setting))
+        config.reader.report(subject, SWITCHED_OFF.saying(setting=setting))
     else:
         return parsed
     return None
 
 
 def forbidding_setting(config: Config, server: Server, project: Project | None) -> str | None:
-    if config.has_managed_servers and not is_within(server.origin, config.options.claude_managed_dir):
+    if config.has_managed_servers and not is_within(server.origin, config.managed_folder):
         return "managed-mcp.json"
     layers = config.layers(project)
     if any(_is_listed(server, layer.values.get("deniedMcpServers")) for layer in layers):

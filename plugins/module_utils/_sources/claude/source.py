@@ -5,12 +5,24 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
-from ..._files import is_within
-from ..._git import Repositories
-from ..._options import Options
-from ..log import ReadLog
-from ..model import Agent, Command, Hooks, Instruction, InstructionFile, Memory, Plugin, Rules, Server, SkillFolder
-from . import hooks, rest, rules, scopes
+from ..._base.files import is_within
+from ..._base.git import Repositories
+from ..._model.options import Options
+from ..._model.setup import (
+    Agent,
+    Command,
+    Hooks,
+    Instruction,
+    InstructionFile,
+    Memory,
+    Plugin,
+    Rules,
+    Server,
+    SkillFolder,
+    TrustedFolder,
+)
+from ..reader import SourceReader
+from . import hooks, rules, scopes, unmigrated
 from .config import Config
 from .instructions import InstructionReader
 from .memory import MemoryReader
@@ -18,22 +30,22 @@ from .plugins import PluginReader
 from .servers import DESKTOP_FOLDERS, ServerReader
 
 
-class ClaudeSource:
+class Source:
     name = "claude"
 
-    def __init__(self, options: Options, log: ReadLog, repositories: Repositories) -> None:
-        self._config = Config(options, log, repositories)
+    def __init__(self, options: Options, reader: SourceReader, repositories: Repositories) -> None:
+        self._config = Config(options, reader, repositories)
 
     def is_present(self) -> bool:
         config = self._config
         desktop = [f"{config.home}/{folder}/claude_desktop_config.json" for folder in DESKTOP_FOLDERS]
         if not os.path.isdir(config.folder):
-            config.log.unavailable.add(config.folder)
+            config.reader.unavailable.add(config.folder)
         return any(map(os.path.lexists, (config.folder, config.state_file, *desktop)))
 
     def knows_projects(self) -> bool:
         config = self._config
-        return bool(config.state.projects) or config.state_file not in config.log.unavailable
+        return bool(config.state.projects) or config.state_file not in config.reader.unavailable
 
     def read_only_paths(self) -> list[str]:
         config = self._config
@@ -42,14 +54,14 @@ class ClaudeSource:
         # What a link in one of these folders leads to is the source as well.
         loaded = [f"{folder}/{name}" for folder in folders for name in ("skills", "commands", "agents", "rules")]
         files = [config.state_file, config.user.path, *(f"{project.path}/.mcp.json" for project in config.projects)]
-        paths = map(config.log.real_path, (*folders, *loaded, *files, *desktop))
+        paths = map(config.reader.real_path, (*folders, *loaded, *files, *desktop))
         return [path for path in paths if not is_within(config.home, path)]
 
-    def trusted_folders(self) -> list[tuple[str, str]]:
+    def trusted_folders(self) -> list[TrustedFolder]:
         config = self._config
         inheriting = [it.path for it in config.projects if it.trusted and it.path in config.state.projects]
         trusted = {*config.trusted_paths, *inheriting, *config.main_checkouts}
-        return [(path, config.state_file) for path in sorted(trusted)]
+        return [TrustedFolder(path, config.state_file) for path in sorted(trusted)]
 
     @cached_property
     def _skill_folders(self) -> list[SkillFolder]:
@@ -97,5 +109,5 @@ class ClaudeSource:
     def plugins(self) -> list[Plugin]:
         return self._plugins
 
-    def report_the_rest(self) -> None:
-        rest.report_the_rest(self._config)
+    def report_unmigrated(self) -> None:
+        unmigrated.report_unmigrated(self._config)

@@ -8,14 +8,14 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from ..._files import ancestry, is_within
-from ..._findings import OTHER, Subject
+from ..._base.files import ancestry, is_within
+from ..._base.git import Repositories
 from ..._formats.values import as_map, as_strings
-from ..._git import Repositories
-from ..._options import Options
-from ..log import ReadLog
-from ..model import Project
+from ..._model.findings import OTHER, Subject
+from ..._model.options import Options
+from ..._model.setup import Project
 from ..projects import projects_in_scope, repository_of
+from ..reader import SourceReader
 from ..walk import folders_holding
 from .toml import read_table
 
@@ -59,17 +59,19 @@ def is_real_path(path: str) -> bool:
 
 
 class Config:
-    def __init__(self, options: Options, log: ReadLog, repositories: Repositories) -> None:
+    def __init__(self, options: Options, reader: SourceReader, repositories: Repositories) -> None:
         self.options = options
-        self.log = log
+        self.reader = reader
         self.repositories = repositories
         self.home = options.home
-        self.folder = options.codex_dir
+        # With its links, because Codex records which hooks are trusted under the path as it was given.
+        self.folder = options.locations["codex"].folder
+        self.managed_folder = options.locations["codex"].managed_folder
         self._read_table = partial(read_table, packed_library=options.toml_library)
         self._project_layers: dict[Project, Layer] = {}
 
     def table(self, subject: Subject, boundary: str = "") -> dict[str, Any] | None:
-        return self.log.read(self._read_table, subject, boundary)
+        return self.reader.read(self._read_table, subject, boundary)
 
     def _required(self, name: str, path: str) -> Layer:
         """What is on and what is trusted depend on these files, so one that cannot be read fails the host."""
@@ -79,16 +81,16 @@ class Config:
     def user(self) -> Layer:
         layer = self._required("user", f"{self.folder}/config.toml")
         if not (os.path.exists(layer.path) and os.path.getsize(layer.path)):
-            self.log.unavailable.update((layer.path, f"{self.folder}/plugins", f"{self.folder}/hooks.json"))
+            self.reader.unavailable.update((layer.path, f"{self.folder}/plugins", f"{self.folder}/hooks.json"))
         return layer
 
     @cached_property
     def requirements(self) -> Layer:
-        return self._required("requirements", f"{self.options.codex_managed_dir}/requirements.toml")
+        return self._required("requirements", f"{self.managed_folder}/requirements.toml")
 
     @cached_property
     def global_layers(self) -> list[Layer]:
-        folder = self.options.codex_managed_dir
+        folder = self.managed_folder
         system = self._required("system", f"{folder}/config.toml")
         return [system, self.user, self._required("managed", f"{folder}/managed_config.toml")]
 
@@ -142,7 +144,7 @@ class Config:
         """The same files whatever `roots` says, and with no findings: any project can switch a global item off."""
         if not (self.options.roots and self.trust_levels):
             return self
-        return Config(replace(self.options, roots=()), ReadLog(), self.repositories)
+        return Config(replace(self.options, roots=()), SourceReader(), self.repositories)
 
     @cached_property
     def folders_in_use(self) -> list[Project]:
@@ -152,15 +154,17 @@ class Config:
         found = {self._project(path, repository_of(path, self.home)) for path in paths}
         names = frozenset({".codex", ".agents", *self.instruction_names})
         for root in [project.path for project in found if project.trusted and project.path == project.repository]:
-            found.update(self._project(folder, root) for folder in folders_holding(root, names, self.log.unavailable))
+            found.update(
+                self._project(folder, root) for folder in folders_holding(root, names, self.reader.unavailable)
+            )
         return sorted(found)
 
     @cached_property
     def projects(self) -> list[Project]:
         """The folders that have a .codex folder of their own, which the home has not."""
-        own = self.log.real_path(self.folder)
+        own = self.reader.real_path(self.folder)
         folders = ((project, f"{project.path}/.codex") for project in self.folders_in_use)
-        return [project for project, it in folders if os.path.lexists(it) and self.log.real_path(it) != own]
+        return [project for project, it in folders if os.path.lexists(it) and self.reader.real_path(it) != own]
 
     def boundary(self, project: Project | None) -> str:
         """The folder that a project's links may not leave."""

@@ -9,9 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..._errors import UnreadableError
-from ..._files import MAX_JSON_BYTES, list_folder, read_bytes
-from ..log import MAX_FOLDER_DEPTH
+from ..._base.errors import UnreadableError
+from ..._base.files import MAX_FOLDER_DEPTH, MAX_JSON_BYTES, list_folder, read_bytes
 
 _WITHOUT_MATCHER = ("UserPromptSubmit", "Stop", "Interrupt", "PreModelRequest", "PostModelRequest")
 _WITH_CONTEXT = ("PreToolUse", "PostToolUse", "SessionStart", "UserPromptSubmit", "SubagentStart")

@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ..._findings import HELD, MALFORMED, SWITCHED_OFF, UNTRUSTED, Reason, Subject
 from ..._formats.values import as_list, as_map, as_text
-from ..claude.hooks import HANDLER_TYPE
-from ..model import Handler, Hooks, Project
+from ..._model.findings import HELD, MALFORMED, SWITCHED_OFF, UNTRUSTED, Reason, Subject
+from ..._model.setup import Handler, Hooks, Project
+from ..reasons import HANDLER_TYPE
 from .config import Config, Layer
 from .hook_trust import handler_hash, normalised, snake_case
 
@@ -36,7 +36,7 @@ class Declaration(NamedTuple):
 class HookReader:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._log = config.log
+        self._reader = config.reader
         # A repository cannot vouch for its own hooks.
         self._states = as_map(as_map(config.user.values.get("hooks")).get("state"))
 
@@ -63,7 +63,7 @@ class HookReader:
         for name, (path, events) in files.items():
             # Codex resolves the links in CODEX_HOME, but not those in ~/.codex.
             through_links = config.options.home_as_given + path.removeprefix(config.home)
-            real = f"{self._log.real_path(layer.folder)}/{os.path.basename(path)}"
+            real = f"{self._reader.real_path(layer.folder)}/{os.path.basename(path)}"
             state_names = {"user": [path, real, through_links], "project": [path]}.get(layer.name, [])
             if handlers := list(self.handlers(Declaration(path, project, events, state_names))):
                 yield Hooks(name, path, project, handlers, self.settings(project))
@@ -74,9 +74,9 @@ class HookReader:
         return {"dialect": "codex", "not_in": sorted({*off_in, *without})}
 
     def events_in(self, subject: Subject, boundary: str) -> Any:
-        values = self._log.json(subject, boundary) or {}
+        values = self._reader.json(subject, boundary) or {}
         if values.keys() - {"description", "hooks"}:
-            self._log.report(subject, MALFORMED.saying(problem="it has other keys than hooks and description"))
+            self._reader.report(subject, MALFORMED.saying(problem="it has other keys than hooks and description"))
             return None
         return values.get("hooks")
 
@@ -84,7 +84,7 @@ class HookReader:
         """A handler is named by its place, since its command line may hold a secret."""
         if declared.events and not isinstance(declared.events, dict):
             subject = Subject(declared.resource, "hook", f"{declared.prefix}hooks", declared.origin, guardrail=True)
-            self._log.unreadable(subject, "hooks is not a table")
+            self._reader.unreadable(subject, "hooks is not a table")
         for event, groups in as_map(declared.events).items():
             listed = [
                 (f"{snake_case(event)}:{group_index}:{index}", group.get("matcher"), as_map(raw))
@@ -96,9 +96,9 @@ class HookReader:
                 handler = Handler(f"{declared.prefix}{event} #{number}", event, _for_the_adapter(matcher, fields))
                 subject = handler.subject(declared.resource, declared.origin)
                 if reason := _refusal(raw):
-                    self._log.report(subject, reason)
+                    self._reader.report(subject, reason)
                 elif reason := self._why_idle(declared, place, handler_hash(event, matcher, fields)):
-                    self._log.report(subject._replace(guardrail=False), reason)
+                    self._reader.report(subject._replace(guardrail=False), reason)
                 else:
                     yield handler
 

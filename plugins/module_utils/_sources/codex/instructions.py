@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from ..._findings import SHADOWED, Subject
 from ..._formats.values import as_text
-from ..model import Instruction, InstructionFile, Project
+from ..._model.findings import SHADOWED, Subject
+from ..._model.setup import Instruction, InstructionFile, Project
 from .config import INSTRUCTION_NAMES, Config
 from .skills import LOADED_ANYWAY, READ_IN_PLACE
 
@@ -16,7 +16,7 @@ _LINKED = "CLAUDE.md"
 class InstructionReader:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._log = config.log
+        self._reader = config.reader
         self.instructions: list[Instruction] = []
         self.files: list[InstructionFile] = []
         self._read_users_own()
@@ -29,11 +29,11 @@ class InstructionReader:
         for name in INSTRUCTION_NAMES:
             subject = Subject("memory", "instruction", f"codex/{name}", f"{self._config.folder}/{name}")
             if winner and os.path.lexists(subject.source):
-                self._log.report(subject, SHADOWED.saying(winner=winner))
-            elif (text := self._log.text(subject)) is not None:
+                self._reader.report(subject, SHADOWED.saying(winner=winner))
+            elif (text := self._reader.text(subject)) is not None:
                 self.instructions.append(Instruction(subject.name, subject.source, None, text))
                 winner = subject.source if text.strip() else ""
-            elif subject.source in self._log.unavailable:
+            elif subject.source in self._reader.unavailable:
                 winner = subject.source
 
     def _read_settings(self) -> None:
@@ -53,14 +53,14 @@ class InstructionReader:
             subject = Subject("claudemd", "instruction", path[len(os.path.dirname(top)) + 1 :], path)
             if name == "AGENTS.md":
                 overridden = LOADED_ANYWAY.saying(limit="reads AGENTS.override.md in its place")
-                self._log.report(subject, READ_IN_PLACE if is_winner else overridden)
+                self._reader.report(subject, READ_IN_PLACE if is_winner else overridden)
             elif is_winner and name == _LINKED:
                 self.files.append(InstructionFile(path, project._replace(path=top), "nothing"))
             elif is_winner:
                 self._add_rule(subject._replace(resource="memory", name=f"codex/{path[len(top) + 1 :]}"), project, top)
 
     def _add_rule(self, subject: Subject, project: Project, top: str) -> None:
-        if (text := self._log.text(subject, top)) is None:
+        if (text := self._reader.text(subject, top)) is None:
             return
         is_whole = project.path == top
         # Its rule joins the repository's, unless only this folder of the repository is trusted.

@@ -7,14 +7,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..._errors import UnreadableError
-from ..._files import is_within
-from ..._findings import IGNORED_FIELDS, MALFORMED, SHADOWED, SWITCHED_OFF, UNTRUSTED, Reason, Subject
+from ..._base.errors import UnreadableError
+from ..._base.files import is_folder, is_within
 from ..._formats.values import as_list, as_map, as_strings, as_text
-from ..claude.plugin_contents import OFF_IN_PROJECTS
-from ..claude.prompts import PromptReader
-from ..log import is_folder
-from ..model import Handler, Hooks, Plugin, Project, Server, Skill
+from ..._model.findings import IGNORED_FIELDS, MALFORMED, SHADOWED, SWITCHED_OFF, UNTRUSTED, Reason, Subject
+from ..._model.setup import Handler, Hooks, Plugin, Project, Server, Skill
+from ..prompts import PromptReader
+from ..reasons import OFF_IN_PROJECTS
 from .config import Config, overlaid, value_in
 from .hook_trust import plugin_hash
 from .hooks import Declaration, HookReader
@@ -36,7 +35,7 @@ def read_plugins(config: Config, configured_servers: Sequence[Server]) -> list[P
         try:
             plugin = _Contents(config, subject, project, taken).read()
         except UnreadableError as error:
-            config.log.unreadable(subject, f"{error.path}: {error.problem}")
+            config.reader.unreadable(subject, f"{error.path}: {error.problem}")
         else:
             plugins += [plugin] if plugin else []
     return plugins
@@ -51,7 +50,7 @@ def _in_use(config: Config) -> Iterator[tuple[str, Project | None, str]]:
     """Once for the user if it is on everywhere, else once for each project that switches it on."""
 
     def refuse(plugin_id: str, path: str, reason: Reason) -> None:
-        config.log.report(Subject("plugins", "plugin", plugin_id, path), reason)
+        config.reader.report(Subject("plugins", "plugin", plugin_id, path), reason)
 
     listed: dict[str, str] = dict.fromkeys(sorted(as_map(config.value(None, "plugins"))), config.user.path)
     for plugin_id in listed:
@@ -75,7 +74,7 @@ def _in_use(config: Config) -> Iterator[tuple[str, Project | None, str]]:
 
 
 def _subfolders(config: Config, path: str) -> list[os.DirEntry[str]]:
-    entries = config.log.folder(Subject("plugins", "plugin list", os.path.basename(path), path))
+    entries = config.reader.folder(Subject("plugins", "plugin list", os.path.basename(path), path))
     return [entry for entry in entries if is_folder(entry) and not entry.name.startswith(".")]
 
 
@@ -95,7 +94,7 @@ class _Contents:
         self, config: Config, subject: Subject, project: Project | None, taken: dict[tuple[Project | None, str], str]
     ) -> None:
         self._config = config
-        self._log = config.log
+        self._reader = config.reader
         self._plugin = subject
         self._id = subject.name
         self._project = project
@@ -132,14 +131,14 @@ class _Contents:
                 *([OFF_IN_PROJECTS.saying(projects=", ".join(off_in))] if off_in else []),
             ],
         )
-        if any(is_within(path, self._root) for path in self._log.unavailable):
-            self._log.unavailable.add(plugin.origin)
+        if any(is_within(path, self._root) for path in self._reader.unavailable):
+            self._reader.unavailable.add(plugin.origin)
         return plugin
 
     def _open(self) -> bool:
         parts = _ID.fullmatch(self._id)
         if not parts:
-            self._log.report(self._plugin, MALFORMED.saying(problem="its id is not name@marketplace"))
+            self._reader.report(self._plugin, MALFORMED.saying(problem="its id is not name@marketplace"))
             return False
         folder = f"{self._config.folder}/plugins/cache/{parts[2]}/{parts[1]}"
         versions = [entry.name for entry in _subfolders(self._config, folder)]
@@ -149,9 +148,9 @@ class _Contents:
         self._manifest_path = next(filter(os.path.isfile, (f"{self._root}/{name}" for name in _MANIFESTS)), "")
         if not self._manifest_path:
             raise UnreadableError(self._root, "it has no manifest")
-        manifest = self._log.json(self._plugin._replace(source=self._manifest_path), self._root)
+        manifest = self._reader.json(self._plugin._replace(source=self._manifest_path), self._root)
         if manifest is None:
-            self._log.unavailable.add(self._plugin.source)
+            self._reader.unavailable.add(self._plugin.source)
             return False
         self._manifest = manifest
         self._name = as_text(manifest.get("name")).strip() or parts[1]
@@ -169,28 +168,28 @@ class _Contents:
                 paths.append(path)
             else:
                 problem = f"a path under {key} is missing, leaves the plugin or does not start with ./"
-                self._log.report(self._subject("component", name, self._root), MALFORMED.saying(problem=problem))
+                self._reader.report(self._subject("component", name, self._root), MALFORMED.saying(problem=problem))
         return list(dict.fromkeys(paths)) or ([] if self._inline(key) else [f"{self._root}/{default}"])
 
     def _inline(self, key: str) -> list[dict[str, Any]]:
         return [declared for declared in as_list(self._manifest.get(key)) if isinstance(declared, dict)]
 
     def _skills(self) -> Iterator[Skill]:
-        reader, prompts = SkillReader(self._config), PromptReader(self._log, self._project, self._root, self._name)
+        skills, prompts = SkillReader(self._config), PromptReader(self._reader, self._project, self._root, self._name)
         for path in dict.fromkeys([*self._paths("skills", "skills"), f"{self._root}/{_FROM_COMMANDS}"]):
-            for skill in reader.found(prompts, path, self._project):
+            for skill in skills.found(prompts, path, self._project):
                 subject = self._subject("skill", skill.name, f"{skill.path}/SKILL.md")
-                if limited := reader.limited(skill, subject, self._root):
+                if limited := skills.limited(skill, subject, self._root):
                     yield limited
                 else:
-                    self._log.report(subject, SWITCHED_OFF.saying(setting="skills.config"))
+                    self._reader.report(subject, SWITCHED_OFF.saying(setting="skills.config"))
 
     def _servers(self) -> Iterator[Server]:
         config = self._config
         files = [(self._manifest_path, declared) for declared in self._inline("mcpServers")]
         for path in self._paths("mcpServers", ".mcp.json"):
             files.append(
-                (path, self._log.json(self._subject("server", os.path.basename(path), path), self._root) or {})
+                (path, self._reader.json(self._subject("server", os.path.basename(path), path), self._root) or {})
             )
         allow_list = value_in([config.requirements], "plugins", self._id, "mcp_servers")
         for path, values in files:
@@ -200,29 +199,27 @@ class _Contents:
                 switched = overlaid(raw, {key: switches[key] for key in _SERVER_SWITCHES if key in switches})
                 server = admit(config, subject, parse_server(name, path, self._project, switched), allow_list)
                 if server and (winner := self._taken.get((None, name)) or self._taken.get((self._project, name))):
-                    self._log.report(subject, SHADOWED.saying(winner=f"the server of that name in {winner}"))
+                    self._reader.report(subject, SHADOWED.saying(winner=f"the server of that name in {winner}"))
                 elif server:
                     self._taken[self._project, name] = path
                     yield self._in_its_plugin(server)
 
     def _in_its_plugin(self, server: Server) -> Server:
-        settings = dict(server.settings)
-        if "cwd" in settings:
-            cwd = _with_claude_names(settings["cwd"])
-            settings["cwd"] = os.path.normpath(cwd if cwd.startswith(("/", "${")) else f"${{CLAUDE_PLUGIN_ROOT}}/{cwd}")
+        if cwd := _with_claude_names(server.cwd):
+            cwd = os.path.normpath(cwd if cwd.startswith(("/", "${")) else f"${{CLAUDE_PLUGIN_ROOT}}/{cwd}")
         return server._replace(
             command=_with_claude_names(server.command),
             args=[_with_claude_names(arg) for arg in server.args],
             env={name: _with_claude_names(value) for name, value in server.env.items()},
-            settings=settings,
+            cwd=cwd,
         )
 
     def _hooks(self, off_in: Sequence[str]) -> Hooks:
-        reader = HookReader(self._config)
+        hooks = HookReader(self._config)
         inline = enumerate(self._inline("hooks"))
         files = [(self._manifest_path, f"plugin.json#hooks[{index}]", it.get("hooks")) for index, it in inline]
         for path in self._paths("hooks", "hooks/hooks.json"):
-            events = reader.events_in(self._subject("hook", os.path.basename(path), path), self._root)
+            events = hooks.events_in(self._subject("hook", os.path.basename(path), path), self._root)
             files.append((path, path[len(self._root) + 1 :], events))
         files = [file for file in files if file[2]]
         content_hash = plugin_hash(self._root) if files else None
@@ -230,7 +227,7 @@ class _Contents:
         for number, (path, name, events) in enumerate(files):
             prefix = f"{self._name}:{name}:" if number else f"{self._name}:"
             declared = Declaration(path, self._project, events, [f"{self._id}:{name}"], "plugins", prefix, content_hash)
-            for handler in reader.handlers(declared):
+            for handler in hooks.handlers(declared):
                 command = _with_claude_names(handler.fields["command"])
                 handlers.append(handler._replace(fields={**handler.fields, "command": command}))
-        return Hooks(self._name, self._root, self._project, handlers, reader.settings(self._project, off_in))
+        return Hooks(self._name, self._root, self._project, handlers, hooks.settings(self._project, off_in))

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from ..._findings import MALFORMED, SHADOWED, SWITCHED_OFF, Subject
+from ..._base.files import is_folder
 from ..._formats import frontmatter
 from ..._formats.values import as_map, as_text
-from ..log import is_folder
-from ..model import Agent, Command, Project
+from ..._model.findings import MALFORMED, SHADOWED, SWITCHED_OFF, Subject
+from ..._model.setup import Agent, Command, Project
 from .config import Config, Layer, value_in
 
 _MAX_AGENT_DEPTH = 8
@@ -20,11 +20,11 @@ _AGENT_FIELDS = ("name", "description", "developer_instructions", "nickname_cand
 
 def read_commands(config: Config) -> list[Command]:
     commands = []
-    for entry in config.log.folder(Subject("commands", "command", "prompts", f"{config.folder}/prompts")):
+    for entry in config.reader.folder(Subject("commands", "command", "prompts", f"{config.folder}/prompts")):
         subject = Subject("commands", "command", entry.name.removesuffix(".md"), entry.path)
         if is_folder(entry):
-            config.log.report(subject, MALFORMED.saying(problem="prompts in a subfolder are not read"))
-        elif entry.name.endswith(".md") and entry.name[0] != "." and (text := config.log.text(subject)) is not None:
+            config.reader.report(subject, MALFORMED.saying(problem="prompts in a subfolder are not read"))
+        elif entry.name.endswith(".md") and entry.name[0] != "." and (text := config.reader.text(subject)) is not None:
             document = frontmatter.parse(text)
             fields = {key.replace("_", "-"): value for key, value in document.fields.items() if key in _PROMPT_FIELDS}
             commands.append(Command(subject.name, entry.path, None, document._replace(fields=fields), "codex"))
@@ -38,7 +38,7 @@ def read_agents(config: Config) -> list[Agent]:
         for subject, values in _definitions(config, layer):
             agent = _agent(config, subject, project, values)
             if agent and (winner := agents.setdefault((project, agent.name), agent)) is not agent:
-                config.log.report(subject, SHADOWED.saying(winner=winner.origin))
+                config.reader.report(subject, SHADOWED.saying(winner=winner.origin))
     return list(agents.values())
 
 
@@ -54,7 +54,7 @@ def _definitions(config: Config, layer: Layer) -> Iterator[tuple[Subject, dict[s
             declared[path] = {"name": name, "description": role.get("description")}
         else:
             problem = "it has no config_file with instructions"
-            config.log.report(Subject("subagents", "agent", name, layer.path), MALFORMED.saying(problem=problem))
+            config.reader.report(Subject("subagents", "agent", name, layer.path), MALFORMED.saying(problem=problem))
     for path in dict.fromkeys([*declared, *_files_below(config, f"{layer.folder}/agents", boundary)]):
         subject = Subject("subagents", "agent", os.path.basename(path).removesuffix(".toml"), path)
         if (values := config.table(subject, boundary)) is not None:
@@ -62,7 +62,7 @@ def _definitions(config: Config, layer: Layer) -> Iterator[tuple[Subject, dict[s
 
 
 def _files_below(config: Config, folder: str, boundary: str, depth: int = 0) -> Iterator[str]:
-    for entry in config.log.folder(Subject("subagents", "agent", os.path.basename(folder), folder), boundary):
+    for entry in config.reader.folder(Subject("subagents", "agent", os.path.basename(folder), folder), boundary):
         if entry.is_dir(follow_symlinks=False) and depth < _MAX_AGENT_DEPTH:
             yield from _files_below(config, entry.path, boundary, depth + 1)
         elif entry.name.endswith(".toml") and not entry.name.startswith("._"):
@@ -72,10 +72,10 @@ def _files_below(config: Config, folder: str, boundary: str, depth: int = 0) -> 
 def _agent(config: Config, subject: Subject, project: Project | None, values: dict[str, Any]) -> Agent | None:
     name, description, prompt = (as_text(values.get(key)).strip() for key in _AGENT_FIELDS[:3])
     if not (name and description and prompt):
-        config.log.report(subject, MALFORMED.saying(problem="it needs name, description and developer_instructions"))
+        config.reader.report(subject, MALFORMED.saying(problem="it needs name, description and developer_instructions"))
         return None
     if not config.has_feature(project, "multi_agent"):
-        config.log.report(subject, SWITCHED_OFF.saying(setting="features.multi_agent"))
+        config.reader.report(subject, SWITCHED_OFF.saying(setting="features.multi_agent"))
         return None
     # An agent's file is one more layer of settings.
     layers = [*config.layers(project), Layer("agent", subject.source, project, values)]

@@ -11,10 +11,10 @@ import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..._findings import MALFORMED, NO_COUNTERPART, UNSUPPORTED, UNTRUSTED, Reason, Subject
 from ..._formats.values import as_list, as_map, as_strings
-from ..._runtime.names import sanitised
-from ..model import Plugin, Project, Rules
+from ..._model.findings import MALFORMED, NO_COUNTERPART, UNSUPPORTED, UNTRUSTED, Reason, Subject
+from ..._model.setup import Plugin, Project, Rules
+from ..._runtime.rules.names import sanitised
 from .config import Config, Layer, value_in
 
 NOT_LITERAL = Reason(
@@ -34,17 +34,17 @@ def read_rules(config: Config, plugins: Sequence[Plugin]) -> list[Rules]:
         files = [_of_settings(config, layer)]
         if layer.name in ("system", "user", "project"):
             subject = Subject("permissions", "rule list", "rules", f"{layer.folder}/rules", guardrail=True)
-            entries = config.log.folder(subject, config.boundary(layer.project))
+            entries = config.reader.folder(subject, config.boundary(layer.project))
             paths = [it.path for it in entries if it.name.endswith(".rules") and not it.name.startswith("._")]
             files += [_of_program(config, path, layer.project) for path in paths]
         files[0].lists["deny"] += _implied_by_switches(config, layer, plugins)
         for file in (file for file in files if any(file.lists.values())):
             if layer.project and not layer.project.trusted:
-                config.log.report(
+                config.reader.report(
                     file.subject(os.path.basename(file.path)), UNTRUSTED.saying(project=layer.project.path)
                 )
             else:
-                found.append(Rules(file.path, layer.project, layer.folder, **file.lists))
+                found.append(file.as_rules(layer))
     return [*found, *_denials_outside_roots(config, plugins)]
 
 
@@ -54,12 +54,12 @@ def _denials_outside_roots(config: Config, plugins: Sequence[Plugin]) -> Iterato
         if is_outside and (denied := list(_implied_by_switches(config.unscoped, layer, plugins))):
             file = _of_settings(config.unscoped, layer)
             file.lists["deny"] += denied
-            yield Rules(file.path, layer.project, layer.folder, **file.lists)
+            yield file.as_rules(layer)
 
 
 class _File:
     def __init__(self, config: Config, path: str, project: Project | None) -> None:
-        self._log = config.log
+        self._reader = config.reader
         self._is_in_force = project is None or project.trusted
         self.path = path
         self.lists: dict[str, list[str]] = {name: [] for name in _LISTS.values()}
@@ -67,19 +67,22 @@ class _File:
     def subject(self, name: str, decision: Any = None) -> Subject:
         return Subject("permissions", "command rule", name, self.path, self._is_in_force and decision != "allow")
 
+    def as_rules(self, layer: Layer) -> Rules:
+        return Rules(self.path, layer.project, layer.folder, self.lists["allow"], self.lists["ask"], self.lists["deny"])
+
     def add(self, name: str, arguments: dict[Any, Any]) -> None:
         pattern, decision = arguments.get("pattern"), arguments.get("decision", "allow")
         subject = self.subject(name, decision)
         choices = [as_list(word) for word in pattern] if isinstance(pattern, list) else []
         if not (choices and all(words and words == as_strings(words) for words in choices)):
-            self._log.report(subject, MALFORMED.saying(problem="its pattern is not a list of words"))
+            self._reader.report(subject, MALFORMED.saying(problem="its pattern is not a list of words"))
         elif not (isinstance(decision, str) and decision in _LISTS):
-            self._log.report(subject, MALFORMED.saying(problem="its decision is not allow, prompt or forbidden"))
+            self._reader.report(subject, MALFORMED.saying(problem="its decision is not allow, prompt or forbidden"))
         elif decision == "allow" and arguments.keys() - set(_PARAMETERS):
             # Whatever else it says may be a limit.
-            self._log.report(subject, NO_COUNTERPART)
+            self._reader.report(subject, NO_COUNTERPART)
         elif math.prod(map(len, choices)) > MAX_ALTERNATIVES:
-            self._log.report(subject, TOO_MANY.saying(limit=MAX_ALTERNATIVES))
+            self._reader.report(subject, TOO_MANY.saying(limit=MAX_ALTERNATIVES))
         else:
             for words in itertools.product(*choices):
                 self.lists[_LISTS[decision]] += as_claude_rules(words, is_guardrail=decision != "allow")
@@ -122,16 +125,16 @@ def _of_program(config: Config, path: str, project: Project | None) -> _File:
         if arguments is None:
             if calls:
                 only_allows = all(map(_surely_allows, calls))
-                config.log.report(file.subject(name, "allow" if only_allows else None), NOT_LITERAL)
+                config.reader.report(file.subject(name, "allow" if only_allows else None), NOT_LITERAL)
         elif _function(calls[0]) == "prefix_rule":
             file.add(name, arguments)
         else:
-            config.log.report(file.subject(name, arguments.get("decision", "allow")), NO_COUNTERPART)
+            config.reader.report(file.subject(name, arguments.get("decision", "allow")), NO_COUNTERPART)
     return file
 
 
 def _statements(config: Config, subject: Subject, boundary: str) -> list[ast.stmt]:
-    text = config.log.text(subject, boundary) or ""
+    text = config.reader.text(subject, boundary) or ""
     try:
         with warnings.catch_warnings():
             # A warning would quote the line.
@@ -139,7 +142,7 @@ def _statements(config: Config, subject: Subject, boundary: str) -> list[ast.stm
             return ast.parse(text).body
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         line = getattr(error, "lineno", None)
-        config.log.unreadable(subject, f"{f'line {line}' if line else 'it'} is not valid Starlark")
+        config.reader.unreadable(subject, f"{f'line {line}' if line else 'it'} is not valid Starlark")
         return []
 
 

@@ -7,10 +7,10 @@ import os
 import re
 from typing import Any
 
-from ..._findings import IGNORED_FIELDS, MALFORMED, SWITCHED_OFF, UNSUPPORTED, UNTRUSTED, Reason, Subject
 from ..._formats.values import as_list, as_map, as_text
-from ..claude.server_fields import HEADERS_HELPER, SIGN_IN
-from ..model import Project, Server
+from ..._model.findings import IGNORED_FIELDS, MALFORMED, SWITCHED_OFF, UNSUPPORTED, UNTRUSTED, Reason, Subject
+from ..._model.setup import Project, Server
+from ..reasons import HEADERS_HELPER, SIGN_IN
 from .config import Config, Layer, value_in
 
 MIXED_VARIABLES = Reason(
@@ -27,8 +27,6 @@ _LISTS = ("args", "enabled_tools", "disabled_tools")
 _TABLES = ("env", "http_headers", "env_http_headers")
 _TIMEOUTS = ("startup_timeout_sec", "startup_timeout_ms", "tool_timeout_sec")
 _FIELDS_WITH_EFFECT = ("required", "default_tools_approval_mode", "tools", "scopes", "oauth_resource")
-# agy has one limit for both, and waits this long to connect when none is set.
-_AGY_CONNECT_SECONDS = 300
 
 
 def _problem(raw: Any) -> str | None:
@@ -67,7 +65,7 @@ def parse_server(name: str, origin: str, project: Project | None, raw: Any) -> S
         *([SIGN_IN] if raw.get("oauth") or raw.get("scopes") or raw.get("oauth_resource") else []),
         *([IGNORED_FIELDS.saying(fields=", ".join(ignored))] if ignored else []),
     ]
-    server = Server(name, origin, project, "", settings=_settings(raw), differences=differences, withholds_keys=False)
+    server = Server(name, origin, project, "", **_settings(raw), differences=differences, withholds_keys=False)
     return _local(server, raw) if "command" in raw else _remote(server, raw)
 
 
@@ -106,23 +104,15 @@ def _seconds(value: Any, per_second: int = 1) -> int:
 
 
 def _settings(raw: dict[str, Any]) -> dict[str, Any]:
-    settings: dict[str, Any] = {}
-    to_start = _seconds(raw.get("startup_timeout_sec")) or _seconds(raw.get("startup_timeout_ms"), 1000)
-    per_call = _seconds(raw.get("tool_timeout_sec"))
-    if per_call or to_start > _AGY_CONNECT_SECONDS:
-        settings["timeoutSeconds"] = max(per_call, to_start)
-    if client := as_text(as_map(raw.get("oauth")).get("client_id") or as_map(raw.get("oauth")).get("clientId")):
-        settings["oauth"] = {"clientId": client}
-    if raw.get("cwd"):
-        settings["cwd"] = raw["cwd"]
-    barred = set(raw.get("disabled_tools", ()))
-    if barred:
-        settings["disabledTools"] = raw["disabled_tools"]
-    if "enabled_tools" in raw:
-        allowed = [tool for tool in raw["enabled_tools"] if tool not in barred]
-        # An empty list allows no tool in Codex, and would be no limit in agy.
-        settings.update({"enabledTools": allowed} if allowed else {"disabled": True})
-    return settings
+    oauth = as_map(raw.get("oauth"))
+    return {
+        "start_seconds": _seconds(raw.get("startup_timeout_sec")) or _seconds(raw.get("startup_timeout_ms"), 1000),
+        "call_seconds": _seconds(raw.get("tool_timeout_sec")),
+        "oauth_client": as_text(oauth.get("client_id") or oauth.get("clientId")),
+        "cwd": raw.get("cwd", ""),
+        "enabled_tools": raw.get("enabled_tools"),
+        "disabled_tools": raw.get("disabled_tools", ()),
+    }
 
 
 def _fits(wanted: Any, value: str) -> bool:
@@ -155,7 +145,7 @@ def _is_permitted(server: Server, allow_list: Any) -> bool:
 def admit(config: Config, subject: Subject, parsed: Server | Reason, allow_list: Any) -> Server | None:
     if isinstance(parsed, Server) and _is_permitted(parsed, allow_list):
         return parsed
-    config.log.report(
+    config.reader.report(
         subject, parsed if isinstance(parsed, Reason) else SWITCHED_OFF.saying(setting="requirements.toml")
     )
     return None
@@ -172,7 +162,7 @@ def read_servers(config: Config) -> list[Server]:
     for name, layer in listed:
         subject, project = Subject("mcp", "server", name, layer.path), layer.project
         if project and not project.trusted:
-            config.log.report(subject, UNTRUSTED.saying(project=project.path))
+            config.reader.report(subject, UNTRUSTED.saying(project=project.path))
             continue
         raw = config.value(project, "mcp_servers", name)
         if project and as_text(as_map(raw).get("cwd")):
@@ -186,5 +176,5 @@ def read_servers(config: Config) -> list[Server]:
 def _names_in(config: Config, layer: Layer) -> list[str]:
     listed = layer.values.get("mcp_servers", {})
     if not isinstance(listed, dict):
-        config.log.unreadable(Subject("mcp", "server", "mcp_servers", layer.path), "mcp_servers is not a table")
+        config.reader.unreadable(Subject("mcp", "server", "mcp_servers", layer.path), "mcp_servers is not a table")
     return list(as_map(listed))

@@ -6,14 +6,14 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..._agy.markdown import MARKER
-from ..._findings import CONFLICT, MALFORMED, MIGRATED, SHADOWED, SWITCHED_OFF, UNSUPPORTED, Reason, Subject
+from ..._base.files import is_folder
 from ..._formats.values import as_flag, as_list, as_map, as_text
 from ..._formats.yaml_reader import Reader
 from ..._formats.yaml_scalars import YamlError
-from ..claude.prompts import PromptReader
-from ..log import is_folder
-from ..model import Project, Skill, SkillFolder
+from ..._model.artifacts import MARKER
+from ..._model.findings import CONFLICT, MALFORMED, MIGRATED, SHADOWED, SWITCHED_OFF, UNSUPPORTED, Reason, Subject
+from ..._model.setup import Project, Skill, SkillFolder
+from ..prompts import PromptReader
 from .config import Config
 
 READ_IN_PLACE = Reason("read_in_place", MIGRATED, "agy reads it where it is. Nothing to do.")
@@ -32,7 +32,7 @@ _SHARED_FOLDER = ".agents/skills"
 class SkillReader:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self._log = config.log
+        self._reader = config.reader
         self._seen: dict[tuple[Project | None, str], str] = {}
         # Only the user's own settings switch skills, and the last word on a skill counts.
         self._switches: dict[tuple[str, str], tuple[int, bool]] = {}
@@ -48,12 +48,12 @@ class SkillReader:
             (f"{config.home}/{_SHARED_FOLDER}", None),
             *((f"{project.path}/{_SHARED_FOLDER}", project) for project in config.folders_in_use),
             *config.scopes("skills"),
-            (f"{config.options.codex_managed_dir}/skills", None),
+            (f"{config.managed_folder}/skills", None),
         ]
         return [folder for root, project in roots for folder in self._folders_below(root, project)]
 
     def _folders_below(self, root: str, project: Project | None) -> Iterator[SkillFolder]:
-        prompts = PromptReader(self._log, project, self._config.boundary(project))
+        prompts = PromptReader(self._reader, project, self._config.boundary(project))
         by_folder = defaultdict(list)
         for skill in self.found(prompts, root, project):
             subject = prompts.subject("skills", "skill", skill.name, f"{skill.path}/SKILL.md")
@@ -61,35 +61,35 @@ class SkillReader:
             is_read_by_agy = folder == root and root.endswith(_SHARED_FOLDER)
             limited = self.limited(skill, subject, self._config.boundary(project))
             if skill.path == root:
-                self._log.report(subject, NO_FOLDER)
+                self._reader.report(subject, NO_FOLDER)
             elif limited is None:
                 off = SWITCHED_OFF.saying(setting="skills.config")
-                self._log.report(subject, LOADED_ANYWAY.saying(limit="has it off") if is_read_by_agy else off)
+                self._reader.report(subject, LOADED_ANYWAY.saying(limit="has it off") if is_read_by_agy else off)
             elif is_read_by_agy and project:
                 on_request = LOADED_ANYWAY.saying(limit="runs it only on request")
-                self._log.report(subject, READ_IN_PLACE if limited is skill else on_request)
+                self._reader.report(subject, READ_IN_PLACE if limited is skill else on_request)
             else:
                 by_folder[folder].append(limited)
         for folder, skills in by_folder.items():
             loaded = {skill.path for skill in skills}
             others = [it.name for it in prompts.entries(folder) if it.path not in loaded and is_folder(it)]
-            yield SkillFolder(folder, project, skills, others, is_from_codex=True)
+            yield SkillFolder(folder, project, skills, others, shares_agys_folder=True)
 
     def found(self, prompts: PromptReader, path: str, project: Project | None, depth: int = 0) -> Iterator[Skill]:
         """The skills that Codex loads at or below a folder, on or off. Those that we generated are not its own."""
         subject = prompts.subject("skills", "skill", os.path.basename(path), f"{path}/SKILL.md")
         entries = prompts.entries(path)
         has_skill = any(entry.name == "SKILL.md" for entry in entries)
-        identity = (project, self._log.real_path(path))
+        identity = (project, self._reader.real_path(path))
         if entries and self._seen.setdefault(identity, path) != path:
             if has_skill:
-                self._log.report(subject, SHADOWED.saying(winner=self._seen[identity]))
+                self._reader.report(subject, SHADOWED.saying(winner=self._seen[identity]))
             return
         skill = prompts.skill(path) if has_skill else None
         if skill and MARKER in skill.document.body:
             return
         if skill and (problem := _problem(skill)):
-            self._log.report(subject, MALFORMED.saying(problem=problem))
+            self._reader.report(subject, MALFORMED.saying(problem=problem))
         elif skill:
             yield skill
         for entry in entries if depth < MAX_DEPTH else ():
@@ -99,12 +99,12 @@ class SkillReader:
 
     def limited(self, skill: Skill, subject: Subject, boundary: str) -> Skill | None:
         """None for a skill that is off. One that only the user may start says so in its frontmatter."""
-        keys = (("name", subject.name), ("path", self._log.real_path(subject.source)))
+        keys = (("name", subject.name), ("path", self._reader.real_path(subject.source)))
         _, is_on = max(self._switches.get(key, (-1, True)) for key in keys)
         if not is_on:
             return None
         document = skill.document
-        policy = self._log.text(subject._replace(source=f"{skill.path}/agents/openai.yaml"), boundary) or ""
+        policy = self._reader.text(subject._replace(source=f"{skill.path}/agents/openai.yaml"), boundary) or ""
         if not _is_on_request_only(policy) or as_flag(document.fields.get("disable-model-invocation")):
             return skill
         fields = {**document.fields, "disable-model-invocation": True}

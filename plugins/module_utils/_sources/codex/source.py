@@ -5,53 +5,67 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
-from ..._files import is_within
-from ..._findings import MALFORMED, Subject
-from ..._git import Repositories
-from ..._options import Options
-from ..log import ReadLog
-from ..model import Agent, Command, Hooks, Instruction, InstructionFile, Memory, Plugin, Rules, Server, SkillFolder
+from ..._base.files import is_within
+from ..._base.git import Repositories
+from ..._model.findings import MALFORMED, Subject
+from ..._model.options import Options
+from ..._model.setup import (
+    Agent,
+    Command,
+    Hooks,
+    Instruction,
+    InstructionFile,
+    Memory,
+    Plugin,
+    Rules,
+    Server,
+    SkillFolder,
+    TrustedFolder,
+)
+from ..reader import SourceReader
 from .config import Config, is_real_path
 from .hooks import HookReader
 from .instructions import InstructionReader
 from .plugins import read_plugins
 from .prompts import read_agents, read_commands
-from .rest import report_the_rest
 from .rules import read_rules
 from .servers import read_servers
 from .skills import SkillReader
+from .unmigrated import report_unmigrated
 
 
-class CodexSource:
+class Source:
     name = "codex"
 
-    def __init__(self, options: Options, log: ReadLog, repositories: Repositories) -> None:
-        self._config = Config(options, log, repositories)
+    def __init__(self, options: Options, reader: SourceReader, repositories: Repositories) -> None:
+        self._config = Config(options, reader, repositories)
 
     def is_present(self) -> bool:
         return os.path.isdir(self._config.folder)
 
     def knows_projects(self) -> bool:
-        return self._config.user.path not in self._config.log.unavailable
+        return self._config.user.path not in self._config.reader.unavailable
 
     def read_only_paths(self) -> list[str]:
         config = self._config
         names = ("", "config.toml", "hooks.json", "AGENTS.md", "skills", "prompts", "agents", "rules")
         places = [f"{config.home}/.agents/skills", *(path for name in names for path, _ in config.scopes(name))]
-        return [path for path in map(config.log.real_path, places) if not is_within(config.home, path)]
+        return [path for path in map(config.reader.real_path, places) if not is_within(config.home, path)]
 
-    def trusted_folders(self) -> list[tuple[str, str]]:
+    def trusted_folders(self) -> list[TrustedFolder]:
         config = self._config
         folders = []
         for path, level in sorted(config.trust_levels.items()):
             if level == "trusted" and is_real_path(path):
-                folders.append((path, config.user.path))
+                folders.append(TrustedFolder(path, config.user.path))
             elif level == "trusted" and config.options.covers(path):
                 problem = "it is not the real path of a folder, so it matches none"
-                config.log.report(Subject("trust", "folder", path, config.user.path), MALFORMED.saying(problem=problem))
+                config.reader.report(
+                    Subject("trust", "folder", path, config.user.path), MALFORMED.saying(problem=problem)
+                )
         # A folder that gets content must be trusted by itself, since agy's trust covers no subfolder.
         inheriting = [it.path for it in config.projects if it.trusted and config.trust_levels.get(it.path) is None]
-        return [*folders, *((path, config.user.path) for path in inheriting)]
+        return [*folders, *(TrustedFolder(path, config.user.path) for path in inheriting)]
 
     @cached_property
     def _servers(self) -> list[Server]:
@@ -96,5 +110,5 @@ class CodexSource:
     def plugins(self) -> list[Plugin]:
         return self._plugins
 
-    def report_the_rest(self) -> None:
-        report_the_rest(self._config)
+    def report_unmigrated(self) -> None:
+        report_unmigrated(self._config)

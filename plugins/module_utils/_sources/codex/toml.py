@@ -15,8 +15,8 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from ..._errors import MissingLibraryError, UnreadableError
-from ..._files import read_text
+from ..._base.errors import MissingLibraryError, UnreadableError
+from ..._base.files import read_text
 
 _PACKAGE = "_agy_migrate_toml"
 _NEWER_SYNTAX = 'a = "\\e"'

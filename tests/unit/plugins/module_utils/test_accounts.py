@@ -3,7 +3,7 @@ from pwd import struct_passwd
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._accounts import accounts_with_setup
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.accounts import accounts_with_setup
 
 UID = os.geteuid()
 

@@ -2,9 +2,10 @@ import os
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import options_from
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
-from ansible_collections.devfleet.antigravity.plugins.module_utils._options import RESOURCES, select_resources
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
+from ansible_collections.devfleet.antigravity.plugins.module_utils._model.options import RESOURCES, select_resources
+from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.claude.locations import state_file_of
 from tests.support.home import Home
 
 
@@ -22,14 +23,14 @@ def test_a_module_refuses_a_home_that_its_user_does_not_own(home, monkeypatch):
 def test_the_environment_counts_only_when_no_home_is_given(home, monkeypatch):
     monkeypatch.setenv("HOME", str(home.path))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
-    assert options_from({}).claude_state_file == str(home / "work/.claude.json")
-    assert options_from(home.arguments).claude_state_file == str(home / ".claude.json")
+    assert state_file_of(options_from({})) == str(home / "work/.claude.json")
+    assert state_file_of(options_from(home.arguments)) == str(home / ".claude.json")
 
 
 def test_paths_start_from_the_given_home_and_stay_text(home):
     options = options_from({**home.arguments, "roots": ["~/src", "$HOME"], "claude_dir": "~/.claude"})
     assert options.roots == [str(home / "src"), str(home / "$HOME")]
-    assert options.claude_state_file == str(home / ".claude.json")
+    assert state_file_of(options) == str(home / ".claude.json")
 
 
 def test_a_home_without_claude_code_has_nothing_to_migrate(tmp_path):

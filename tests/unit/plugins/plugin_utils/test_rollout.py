@@ -1,6 +1,6 @@
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._command import command_line
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._inventory import host_pattern
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._progress import HostProgress

@@ -3,9 +3,9 @@ import json
 import pytest
 import yaml
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._arguments import MIGRATION_SPEC
-from ansible_collections.devfleet.antigravity.plugins.module_utils._errors import MigrationError
-from ansible_collections.devfleet.antigravity.plugins.module_utils._options import ALIASES, RESOURCES
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import MIGRATION_SPEC
+from ansible_collections.devfleet.antigravity.plugins.module_utils._model.options import ALIASES, RESOURCES
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils import _settings
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._tags import is_selected
 from tests.support.ansible import CHECKOUT, role_variables

@@ -26,6 +26,7 @@ class Host:
 
     def install(self, python_hint):
         for name, content in runtime.files(python_hint).items():
+            (self.runtime / name).parent.mkdir(parents=True, exist_ok=True)
             (self.runtime / name).write_bytes(content)
             (self.runtime / name).chmod(0o600)
 
@@ -101,5 +102,5 @@ def shared_host(tmp_path_factory):
 def warm_host(shared_host):
     """For tables of cases that leave no files behind: the bytecode is compiled once."""
     yield shared_host
-    for message in shared_host.scratch.glob("held/*"):
+    for message in shared_host.scratch.glob("pending/*"):
         message.unlink()

@@ -290,7 +290,7 @@ def test_tool_hooks_reach_the_model_once_at_its_next_call(warm_host):
     warm_host.set_hooks({"PreToolUse": [says(specific(additionalContext="before"))], "PostToolUse": after})
     assert warm_host.run("ls") is None
     assert warm_host.run("ls", event="PostToolUse", error="") is None
-    assert {path.stat().st_mode & 0o777 for path in warm_host.scratch.glob("held/*")} == {0o600}
+    assert {path.stat().st_mode & 0o777 for path in warm_host.scratch.glob("pending/*")} == {0o600}
     assert next_model_call(warm_host, conversationId="other") is None
     assert next_model_call(warm_host) == to_model("before", "after", "A hook reports: no")
     assert next_model_call(warm_host) is None
@@ -299,7 +299,7 @@ def test_tool_hooks_reach_the_model_once_at_its_next_call(warm_host):
 def test_context_that_nobody_came_back_for_is_cleared(warm_host):
     warm_host.set_hooks({"PostToolUse": [REFUSE]})
     warm_host.run("ls", event="PostToolUse")
-    (message,) = warm_host.scratch.glob("held/*")
+    (message,) = warm_host.scratch.glob("pending/*")
     os.utime(message, (0, 0))
     next_model_call(warm_host, conversationId="other")
     assert not message.exists()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime import guard
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.hooks import guard
 
 
 def decision(host, name, args, **source):

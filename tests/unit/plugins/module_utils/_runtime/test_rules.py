@@ -9,8 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime import fastjson, handlers, rules, wildcards
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.paths import PathRules, Places
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.hooks import handlers
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules import (
+    fastjson,
+    permissions,
+    wildcards,
+)
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules.paths import PathRules, Places
 
 
 @pytest.mark.parametrize(
@@ -34,8 +39,8 @@ from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.path
     ],
 )
 def test_valid_rules(text, tool, specifier, enforceable):
-    rule = rules.parse(text)
-    assert (rule.tool, rule.specifier, rules.enforceable(rule)) == (tool, specifier, enforceable)
+    rule = permissions.parse(text)
+    assert (rule.tool, rule.specifier, permissions.enforceable(rule)) == (tool, specifier, enforceable)
 
 
 @pytest.mark.parametrize(
@@ -43,18 +48,18 @@ def test_valid_rules(text, tool, specifier, enforceable):
     ["", "Bash()", "bash(ls)", "Bash(ls", "Bash(ls) x", "Bash(ls\\)", "Bash(:*)", "(ls)", "// web tools", "Edit:*"],
 )
 def test_invalid_rules(text):
-    assert rules.parse(text) is None
+    assert permissions.parse(text) is None
 
 
 @pytest.mark.parametrize("site", ["example.com", "https://example.com", "domain:https://example.com"])
 def test_a_fetch_rule_needs_a_bare_domain(site):
-    assert rules.parse(f"WebFetch({site})") is None
+    assert permissions.parse(f"WebFetch({site})") is None
 
 
 @given(st.text("a ()\\é\n", min_size=1))
 def test_an_escaped_specifier_reads_back(specifier):
     escaped = re.sub(r"[\\()]", r"\\\g<0>", specifier)
-    assert rules.parse(f"Bash({escaped})").specifier == specifier
+    assert permissions.parse(f"Bash({escaped})").specifier == specifier
 
 
 @given(st.text("ab*", max_size=7), st.text("ab", max_size=7))
@@ -87,7 +92,9 @@ def test_path_globs_agree_with_pathspec(patterns, parts):
     # pathspec lets an exemption reach into an excluded folder, which git does not: ask only where that cannot matter.
     if len(parts) > 1:
         patterns = [pattern.removeprefix("!") for pattern in patterns]
-    ours = PathRules([rules.parse(f"Read({pattern})") for pattern in patterns], Places("/", [], ["/no-such-folder"]))
+    ours = PathRules(
+        [permissions.parse(f"Read({pattern})") for pattern in patterns], Places("/", [], ["/no-such-folder"])
+    )
     expected = pathspec.GitIgnoreSpec.from_lines(patterns).match_file(path)
     assert (ours.covering(f"/no-such-folder/{path}") is not None) == expected
 

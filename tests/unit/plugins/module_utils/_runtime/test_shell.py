@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime import shell
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.syntax import Script
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules.syntax import Script
+from tests.support.shell import pattern_matches, rule_matches
 
 
 def words_of(line):
@@ -36,7 +36,7 @@ def words_of(line):
     ],
 )
 def test_forms_of_rule(specifier, hits, misses):
-    assert [line for line in hits + misses if shell.rule_matches(specifier, line)] == hits
+    assert [line for line in hits + misses if rule_matches(specifier, line)] == hits
 
 
 RUNS_RM = [
@@ -91,12 +91,12 @@ MENTIONS_RM = [
 
 @pytest.mark.parametrize("line", RUNS_RM + MENTIONS_RM)
 def test_a_rule_fires_on_any_command_that_would_run(line):
-    assert shell.rule_matches("rm *", line) == (line in RUNS_RM)
+    assert rule_matches("rm *", line) == (line in RUNS_RM)
 
 
 def test_a_pattern_alone_strips_and_splits_nothing():
-    assert shell.pattern_matches("make *", "make test")
-    assert not shell.pattern_matches("make *", "nice make test")
+    assert pattern_matches("make *", "make test")
+    assert not pattern_matches("make *", "nice make test")
 
 
 @pytest.mark.parametrize("line", ["echo 'a", 'echo "a', "echo $(a", "echo `a", "echo ${a", "a)"])
@@ -129,4 +129,4 @@ def test_quoted_commands_come_back_as_they_were_joined(argument_lists, operator,
 
 @given(st.lists(st.sampled_from([*"a1 \n;&|()<>$`#'\"\\{}=", "<<", "$(", "case ", "esac", "timeout "]), max_size=30))
 def test_nothing_that_follows_hides_a_command(rest):
-    assert shell.rule_matches("rm *", "rm x\n" + "".join(rest))
+    assert rule_matches("rm *", "rm x\n" + "".join(rest))

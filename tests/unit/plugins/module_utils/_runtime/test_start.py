@@ -35,15 +35,17 @@ def without_system_pythons(host):
 
 def test_every_file_of_the_runtime_is_installed_and_shipped():
     folder = Path(runtime.launcher.__file__).parent
-    modules = {path.stem for path in folder.glob("*.py")} - {"__init__"}
-    assert set(runtime.files()) == {"start", *(f"{module}.py" for module in modules)}
+    paths = {path.stem: path for path in folder.rglob("*.py") if path.stem not in ("__init__", "start")}
+    modules = set(paths)
+    installed = {name.partition("/")[2] or name for name in runtime.files("")}
+    assert installed == {"start", "python", *(str(path.relative_to(folder)) for path in paths.values())}
     # Ansible ships what import statements name.
     shipped, pending = set(), [Path(runtime.__file__)]
     while pending:
         for node in ast.walk(ast.parse(pending.pop().read_text())):
             if isinstance(node, ast.ImportFrom) and node.level:
                 named = {(node.module or "").rpartition(".")[2], *(alias.name for alias in node.names)} & modules
-                pending += [folder / f"{module}.py" for module in named - shipped]
+                pending += [paths[module] for module in named - shipped]
                 shipped |= named
     assert shipped == modules
 
@@ -120,8 +122,8 @@ def no_python(host):
     ("damage", "stdin", "complaint"),
     [
         (lambda host: shutil.rmtree(host.runtime), None, ""),
-        (lambda host: (host.runtime / "boot.py").unlink(), None, ""),
-        (lambda host: (host.runtime / "calls.py").write_text("def"), None, "SyntaxError"),
+        (lambda host: next(host.runtime.glob("*/boot.py")).unlink(), None, ""),
+        (lambda host: next(host.runtime.glob("*/rules/calls.py")).write_text("def"), None, "SyntaxError"),
         (lambda host: host.config.unlink(), None, "FileNotFoundError"),
         (lambda host: host.config.write_text('{"sources": {'), None, "JSONDecodeError"),
         (lambda host: None, "not json", "JSONDecodeError"),

@@ -7,8 +7,8 @@ import random
 import jsonschema
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._verify import shapes
-from ansible_collections.devfleet.antigravity.plugins.module_utils._verify.shape import in_turn, map_of, record
+from ansible_collections.devfleet.antigravity.plugins.module_utils._agy import shapes
+from ansible_collections.devfleet.antigravity.plugins.module_utils._agy.shape import in_turn, map_of, record
 from tests.support.ansible import CHECKOUT
 
 HANDLER = {"type": "command", "command": "true", "timeout": 5}

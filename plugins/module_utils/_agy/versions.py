@@ -1,0 +1,40 @@
+"""What differs between versions of agy. No other file compares a version."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+Version = tuple[int, ...]
+_VERSION = re.compile(r"(?<!\d)(\d+)\.(\d+)(?:\.(\d+))?")
+
+
+def parse_version(text: str) -> Version | None:
+    found = _VERSION.search(text)
+    return tuple(int(number or 0) for number in found.groups()) if found else None
+
+
+# The file tools were renamed, unannounced, between 1.2 and 1.5.
+OLD_NAMES, EITHER_NAMES, NEW_NAMES = "old", "either", "new"
+
+
+class Features(NamedTuple):
+    tool_names: str
+    loads_markdown_agents: bool
+    lists_servers: bool
+    # In hooks.json and settings.json.
+    accepts_byte_order_mark: bool
+
+
+def features(version: Version | None) -> Features:
+    """With no version, those of the newest known."""
+
+    def since(*first: int) -> bool:
+        return version is None or version >= first
+
+    return Features(
+        tool_names=NEW_NAMES if since(1, 5) else EITHER_NAMES if since(1, 3) else OLD_NAMES,
+        loads_markdown_agents=since(1, 1, 6),
+        lists_servers=since(1, 1, 16),
+        accepts_byte_order_mark=since(1, 5, 8),
+    )

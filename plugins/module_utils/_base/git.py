@@ -1,0 +1,189 @@
+"""What we need to know about a git repository. Nothing here writes to one."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import subprocess
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from .errors import UnreadableError
+from .files import MAX_TEXT_BYTES, MIB, ancestry, is_within, read_bytes
+
+_TIMEOUT_SECONDS = 60
+_MAX_INDEX_BYTES = 16 * MIB
+_UNCOMPRESSED_INDEXES = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
+_IGNORE_SYNTAX = re.compile(r"([\\*?\[ ])")
+
+
+class GitUnavailableError(Exception):
+    """git is missing, or would not answer for this repository."""
+
+
+def find_root(path: str) -> str | None:
+    return next((folder for folder in ancestry(path) if os.path.lexists(f"{folder}/.git")), None)
+
+
+def literal_pattern(relative_path: str) -> str:
+    """The ignore pattern that matches this path and nothing else."""
+    return "/" + _IGNORE_SYNTAX.sub(r"\\\1", relative_path).replace("\n", "?").replace("\r", "?")
+
+
+def _pointer(path: str, prefix: str = "") -> str | None:
+    """Follow one of git's one-line files that name a folder."""
+    try:
+        data = read_bytes(path, MAX_TEXT_BYTES)
+    except UnreadableError:
+        return None
+    if not data or b"\0" in data:
+        return None
+    return os.path.realpath(os.path.join(os.path.dirname(path), os.fsdecode(data).removeprefix(prefix).strip()))
+
+
+def linked_worktrees(main: str) -> list[str]:
+    """The worktrees that a checkout or bare repository lists, if they exist and name it in turn."""
+    git_dir = f"{main}/.git" if os.path.lexists(f"{main}/.git") else main
+    listed = filter(None, map(_pointer, glob.glob(f"{glob.escape(git_dir)}/worktrees/*/gitdir")))
+    return sorted(it for it in set(map(os.path.dirname, listed)) - {main} if Repository(it).main_checkout == main)
+
+
+class Repository:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        # By the first step of their path.
+        self._tracked: dict[str, set[str] | GitUnavailableError] = {}
+
+    @cached_property
+    def _git_dir(self) -> str:
+        return _pointer(f"{self.root}/.git", "gitdir:") or f"{self.root}/.git"
+
+    @cached_property
+    def _common_dir(self) -> str:
+        return _pointer(f"{self._git_dir}/commondir") or self._git_dir
+
+    @property
+    def main_checkout(self) -> str:
+        """For a linked worktree, the checkout or bare repository that it belongs to."""
+        return self.root if self._common_dir == self._git_dir else self._common_dir.removesuffix("/.git")
+
+    @cached_property
+    def exclude_file(self) -> str:
+        real = os.path.realpath(self._common_dir)
+        if real != f"{self.root}/.git" and not os.path.isfile(f"{real}/HEAD"):
+            raise GitUnavailableError("its .git file does not lead to a repository")
+        if not is_within(os.path.realpath(f"{real}/info/exclude"), real):
+            raise GitUnavailableError("a link leads .git/info/exclude out of the repository")
+        return f"{self._common_dir}/info/exclude"
+
+    def relative(self, path: str) -> str:
+        return path[len(self.root.rstrip("/")) + 1 :]
+
+    def exclude_line(self, path: str) -> str:
+        return literal_pattern(self.relative(path))
+
+    def tracks(self, path: str) -> bool:
+        """Whether git tracks this file, or anything in this folder."""
+        relative = self.relative(path)
+        top = relative.partition("/")[0]
+        if top not in self._tracked:
+            try:
+                self._tracked[top] = self._tracked_below(top)
+            except GitUnavailableError as error:
+                self._tracked[top] = error
+        known = self._tracked[top]
+        if isinstance(known, GitUnavailableError):
+            raise known
+        # On macOS a tracked `.Agents` is the same folder as our `.agents`.
+        return relative.lower() in known
+
+    def _tracked_below(self, top: str) -> set[str]:
+        if not self._index_may_name(top):
+            return set()
+        names = set(self._run("ls-files", "-z", "--", f":(literal,icase){top}").lower().split("\0"))
+        level = names
+        while level := {name.rpartition("/")[0] for name in level} - names:
+            names |= level
+        return names
+
+    def _index_may_name(self, name: str) -> bool:
+        """Spares a process for most repositories: an ordinary index spells out every path that it holds."""
+        try:
+            index = read_bytes(f"{self._git_dir}/index", _MAX_INDEX_BYTES)
+        except UnreadableError:
+            return True
+        if index is None:
+            return False
+        is_ordinary = index.startswith(_UNCOMPRESSED_INDEXES) and not glob.glob(
+            f"{glob.escape(self._git_dir)}/sharedindex.*"
+        )
+        return not (is_ordinary and name.isascii()) or name.lower().encode() in index.lower()
+
+    def reincluded(self, paths: list[str]) -> set[str]:
+        """The paths that a `!` line in a .gitignore brings back, whatever .git/info/exclude says.
+
+        A folder's path ends in a slash.
+        """
+        parents = {os.path.dirname(path.rstrip("/")) for path in paths}
+        folders = {folder for parent in parents for folder in ancestry(parent) if len(folder) >= len(self.root)}
+        endings = {ending for folder in folders for ending in _negated_endings(folder)}
+        # git cannot be asked about a folder that is not there yet, so a line for folders only is taken at its word.
+        certain = {path for path in paths if path.endswith("/") and _ends_like(path[:-1], "/", endings)}
+        suspects = [path for path in paths if _ends_like(path.rstrip("/"), "", endings)]
+        if not suspects:
+            return certain
+        names = "".join(f"./{self.relative(path).rstrip('/')}\0" for path in suspects)
+        fields = self._run("check-ignore", "-z", "-v", "-n", "--no-index", "--stdin", stdin=names).split("\0")
+        answers = zip(suspects, fields[0::4], fields[2::4])
+        return certain | {path for path, file, line in answers if file.endswith(".gitignore") and line.startswith("!")}
+
+    def _run(self, *arguments: str, stdin: str = "") -> str:
+        # fsmonitor names a program, and reading an index would start it.
+        command = ["git", "-C", self.root, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+        try:
+            done = subprocess.run(
+                command,
+                input=os.fsencode(stdin),
+                capture_output=True,
+                env=environment,
+                timeout=_TIMEOUT_SECONDS,
+                check=False,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise GitUnavailableError("git is not installed, or did not answer") from error
+        if done.returncode not in (0, 1) or (done.returncode and arguments[0] != "check-ignore"):
+            raise GitUnavailableError(f"git {arguments[0]} failed there")
+        return os.fsdecode(done.stdout)
+
+
+def _negated_endings(folder: str) -> list[tuple[str, str]]:
+    """For each `!` line, a glob that matches at least the names that the line does, and its closing slash if any."""
+    try:
+        text = os.fsdecode(read_bytes(f"{folder}/.gitignore", MAX_TEXT_BYTES) or b"")
+    except UnreadableError:
+        return [("*", "")]
+    lines = [line.strip() for line in re.findall(r"^\ufeff?!(.*)", text.lower(), re.MULTILINE)]
+    return [(re.sub(r"[\[\\].*", "*", line.rstrip("/").rpartition("/")[2]), "/" * line.endswith("/")) for line in lines]
+
+
+def _ends_like(path: str, slash: str, endings: set[tuple[str, str]]) -> bool:
+    name = os.path.basename(path).lower()
+    return any(closing == slash and fnmatchcase(name, pattern) for pattern, closing in endings)
+
+
+class Repositories:
+    """One Repository per root, so that git is asked once."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, Repository] = {}
+
+    def at(self, root: str) -> Repository:
+        if root not in self._known:
+            self._known[root] = Repository(root)
+        return self._known[root]
+
+    def around(self, path: str) -> Repository | None:
+        root = find_root(path)
+        return self.at(root) if root else None

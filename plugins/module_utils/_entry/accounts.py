@@ -1,0 +1,36 @@
+"""Which accounts of a host have something to migrate or to roll back."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from pwd import struct_passwd
+from typing import Any
+
+from .._agy.paths import Paths
+from .._sources.table import TOOLS
+
+_SETUPS = [sign for tool in TOOLS.values() for sign in (tool.folder, *tool.signs)]
+_NO_LOGIN = ("nologin", "false", "true", "sync")
+
+
+def accounts_with_setup(
+    entries: Iterable[struct_passwd], min_uid: int, exclude: Sequence[str], extra_paths: Sequence[str]
+) -> list[dict[str, Any]]:
+    # An absolute path is the same for every account, so it says nothing about one.
+    signs = [*_SETUPS, *(path.removeprefix("~/") for path in extra_paths if not os.path.isabs(path))]
+    by_uid: dict[int, dict[str, Any]] = {}
+    for entry in entries:
+        name, uid, home = entry.pw_name, entry.pw_uid, entry.pw_dir
+        if uid < min_uid or any(fnmatchcase(name, pattern) for pattern in exclude) or not _is_person(entry):
+            continue
+        is_seen = any(map(os.path.lexists, (Paths(home).state, *(f"{home}/{sign}" for sign in signs))))
+        if is_seen or not os.access(home, os.X_OK):
+            by_uid.setdefault(uid, {"name": name, "uid": uid, "home": home, "confirmed": is_seen})
+    return sorted(by_uid.values(), key=lambda account: str(account["name"]))
+
+
+def _is_person(entry: struct_passwd) -> bool:
+    can_log_in = os.path.basename(entry.pw_shell) not in _NO_LOGIN
+    return can_log_in and os.path.isdir(entry.pw_dir) and os.stat(entry.pw_dir).st_uid == entry.pw_uid

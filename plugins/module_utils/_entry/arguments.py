@@ -1,0 +1,102 @@
+"""The options that the modules share, and how they become `Options`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from .._agy.versions import parse_version
+from .._base.errors import MigrationError
+from .._base.files import from_home
+from .._model.options import Location, Options, Policy
+from .._sources.table import TOOLS
+
+_NAMES: dict[str, Any] = {"type": "list", "elements": "str"}
+_OFF: dict[str, Any] = {"type": "bool", "default": False}
+
+# Paths are `str`: the `path` type would expand `$` in a folder's name, and `~` to another home than `home`.
+HOME_SPEC: dict[str, Any] = {
+    "home": {"type": "str"},
+    "agy_path": {"type": "str"},
+}
+SOURCE_SPEC: dict[str, Any] = {
+    "sources": {**_NAMES, "choices": list(TOOLS), "default": ["claude"]},
+    **{f"{name}_{option}": {"type": "str"} for name in TOOLS for option in ("dir", "managed_dir")},
+}
+MIGRATION_SPEC: dict[str, Any] = {
+    **HOME_SPEC,
+    **SOURCE_SPEC,
+    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "roots": {**_NAMES, "default": []},
+    "include_repos": _OFF,
+    "include_orphan_memory": _OFF,
+    "register_projects": {"type": "bool", "default": True},
+    "promote_project_mcp": _OFF,
+    "bridge_remote_mcp": _OFF,
+    "apply_permissions": _OFF,
+    "approved_permissions": _NAMES,
+    "return_proposal": _OFF,
+    "agy_version": {"type": "str"},
+    "require_source": _OFF,
+    "brief": _OFF,
+    "toml_library": {"type": "str", "no_log": True},
+    "policy": {
+        "type": "dict",
+        "options": {
+            "allow_mcp_servers": _NAMES,
+            "block_mcp_servers": {**_NAMES, "default": []},
+            "allow_plugins": _NAMES,
+            "block_plugins": {**_NAMES, "default": []},
+            "deny_rules": _NAMES,
+            "never_allow_rules": {**_NAMES, "default": []},
+            "fail_on_lost_guardrail": _OFF,
+        },
+    },
+}
+_TAKEN_AS_GIVEN = (
+    *("state", "include_repos", "include_orphan_memory", "register_projects", "promote_project_mcp"),
+    *("bridge_remote_mcp", "apply_permissions", "approved_permissions", "agy_version", "require_source", "sources"),
+    "toml_library",
+)
+
+
+def options_from(params: Mapping[str, Any]) -> Options:
+    """Takes the parameters of any of the specs above."""
+    home_as_given = os.path.abspath(os.path.expanduser(params.get("home") or "~"))
+    home = _owned_home(home_as_given)
+    located = partial(from_home, home)
+
+    if params.get("agy_version") and not parse_version(params["agy_version"]):
+        raise MigrationError("agy_version is not a version. Write it as in `agy --version`, such as 1.5.18.")
+    return Options(
+        home=home,
+        home_as_given=home_as_given,
+        locations={name: _location(name, home, params) for name in TOOLS},
+        roots=[os.path.realpath(located(root.strip())) for root in params.get("roots") or () if root.strip()],
+        agy_path=located(params["agy_path"]) if params.get("agy_path") else None,
+        policy=Policy(**params.get("policy") or {}),
+        **{name: params[name] for name in _TAKEN_AS_GIVEN if name in params},
+    )
+
+
+def _location(name: str, home: str, params: Mapping[str, Any]) -> Location:
+    tool = TOOLS[name]
+    given, inherited = params.get(f"{name}_dir"), None if params.get("home") else os.environ.get(tool.variable)
+    usual = tool.managed_folder_on_macos if os.uname().sysname == "Darwin" else tool.managed_folder
+    folders = (given or inherited or tool.folder, params.get(f"{name}_managed_dir") or usual)
+    folder, managed = (os.path.normpath(from_home(home, it)) for it in folders)
+    return Location(folder, managed, "option" if given else "environment" if inherited else "")
+
+
+def _owned_home(path: str) -> str:
+    if not os.path.isdir(path):
+        raise MigrationError(f"The home {path} is not a folder that this user can enter. Check `home` and become_user.")
+    owner = os.stat(path).st_uid
+    if owner != os.geteuid():
+        raise MigrationError(
+            f"{path} belongs to user {owner}, and this module runs as user {os.geteuid()}. "
+            "Run it as the owner of the home, with become_user."
+        )
+    return os.path.realpath(path)

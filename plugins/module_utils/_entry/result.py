@@ -1,0 +1,70 @@
+"""A run as every module returns it. Changes, diff and findings all come from the one plan."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._base.files import encodable
+from .._migrate.registration import registered
+from .._migrate.run import Run
+from .._model.findings import ADAPTED, MIGRATED, OTHER
+from .._model.options import RESOURCES
+
+_ORDER = {resource: position for position, resource in enumerate((*RESOURCES, OTHER))}
+
+
+def as_result(run: Run, *, diff: bool, brief: bool, with_proposal: bool) -> dict[str, Any]:
+    context, plan = run.context, run.plan
+    findings = sorted(plan.findings, key=lambda finding: _ORDER.get(finding.subject.resource, len(_ORDER)))
+    sources = [source.name for source in context.setup.sources] if context.options.state == "present" else []
+    result: dict[str, Any] = {
+        "changed": bool(plan.changes),
+        "msg": _message(run, sources),
+        "home": context.options.home,
+        "sources": sources,
+        "change_count": len(plan.changes),
+        "changes": [] if brief else [change.as_result() for change in plan.changes],
+        "findings": [it.as_result() for it in findings if not (brief and it.reason.outcome in (MIGRATED, ADAPTED))],
+        "resources": _by_resource(run),
+        "projects": _projects(run),
+    }
+    if diff:
+        result["diff"] = [change.as_diff() for change in plan.changes if change.type != "folder"]
+    if with_proposal and "proposal" in run.outputs:
+        result["proposal"] = run.outputs["proposal"]
+    return encodable(result)
+
+
+def _message(run: Run, sources: list[str]) -> str:
+    count = len(run.plan.changes)
+    left = [finding for finding in run.plan.findings if finding.subject.kind == "leftover"]
+    if run.context.options.state == "absent" and left:
+        return f"rolled back, but for {len(left)} left in place: see the findings"
+    if count:
+        return f"{count} change{'s' if count > 1 else ''}"
+    if run.context.options.state == "absent":
+        return "nothing to roll back"
+    return "up to date" if sources else "nothing to migrate"
+
+
+def _by_resource(run: Run) -> dict[str, Any]:
+    plan = run.plan
+    # Tidying up after a killed run belongs to no resource, so the first one does it.
+    busy = plan.busy.intersection(run.resources) or (run.resources[:1] if plan.changes else ())
+    earlier = {claim.resource for claim in plan.before.claims()}
+    names = [*run.resources, *([OTHER] if any(it.subject.resource == OTHER for it in plan.findings) else [])]
+    summary: dict[str, Any] = {
+        name: {"changed": name in busy, "migrated_before": name in earlier, "outcomes": {}} for name in names
+    }
+    for subject, reason, _ in plan.findings:
+        if subject.resource in summary:
+            kinds = summary[subject.resource]["outcomes"].setdefault(reason.outcome, {})
+            kinds[subject.kind] = kinds.get(subject.kind, 0) + 1
+    return summary
+
+
+def _projects(run: Run) -> list[dict[str, str]]:
+    records = run.plan.after.records
+    claims = run.plan.after.claims()
+    projects = {claim.repository for claim in claims if claim.resource != "claudemd"} - {""}
+    return list(registered(run.context, records, sorted(projects)))

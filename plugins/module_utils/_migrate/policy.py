@@ -1,0 +1,90 @@
+"""What earlier runs wrote and the policy now forbids. It is found through the ledger, so it needs no source."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+
+from .._agy.names import slug
+from .._agy.paths import SERVERS_FILE, SERVERS_KEY
+from .._agy.permissions import overlap
+from .._base.errors import UnreadableError
+from .._base.files import MAX_JSON_BYTES, encode_json, read_bytes, read_object
+from .._formats.values import as_map, as_strings
+from .._model.artifacts import NODE, Claim, File, Item, Key, member
+from .._resources.common.context import Context
+from .._resources.common.server_names import original_name
+
+
+class Bans:
+    """Only for what this run does not renew: a resource applies the policy to the items that it reads."""
+
+    def __init__(self, context: Context, resources: Collection[str], renewed: Collection[Claim]) -> None:
+        self._context = context
+        self._policy = context.options.policy
+        self._renewed = renewed
+        # These go, whatever claims them.
+        self.keys: set[Key] = set()
+        # These go, with all that they claim.
+        self.claims: set[Claim] = set()
+        # A plugin's list of servers, less the forbidden ones.
+        self.items: list[Item] = []
+        if "mcp" in resources:
+            self._ban_servers()
+        if "plugins" in resources:
+            self._ban_plugins()
+        if "permissions" in resources and self._policy.never_allow_rules:
+            self._ban_allow_rules()
+
+    def _may_write(self, claim: Claim) -> bool:
+        options = self._context.options
+        return not claim.repository or (options.include_repos and options.covers(claim.repository))
+
+    def _ban_servers(self) -> None:
+        for key, claim in self._context.history.written_by("mcp", SERVERS_FILE):
+            if self._may_write(claim) and self._policy.refusal("mcp_servers", original_name(key.name, claim)):
+                self.keys.add(key)
+
+    def _ban_plugins(self) -> None:
+        for key, claim in self._context.history.written_by("plugins", "plugin.json"):
+            folder = os.path.dirname(key.path)
+            # The plugin's own files, further down, may have a manifest too.
+            if claim in self._renewed or not self._may_write(claim) or not self._is_plugin(folder):
+                continue
+            names = self._names(os.path.basename(folder), os.path.basename(claim.origin))
+            if self._policy.refusal("plugins", *names):
+                self.claims.add(claim)
+            else:
+                with suppress(UnreadableError):
+                    self._ban_servers_in(f"{folder}/{SERVERS_FILE}", names, claim)
+
+    def _is_plugin(self, folder: str) -> bool:
+        return os.path.dirname(folder).endswith((f"{self._context.paths.config}/plugins", "/.agents/plugins"))
+
+    def _names(self, folder: str, last_step_of_origin: str) -> list[str]:
+        """Its folder's name is a slug, so a name in the policy that has the same slug is its own."""
+        plugin_id = last_step_of_origin if "@" in last_step_of_origin else f"{folder}@skills-dir"
+        listed = (*(self._policy.allow_plugins or ()), *self._policy.block_plugins)
+        spellings = [name for name in listed if slug(name) == folder and not set(name) & set("*?")]
+        return [folder, plugin_id, plugin_id.rpartition("@")[0], *spellings]
+
+    def _ban_servers_in(self, path: str, plugin_names: list[str], claim: Claim) -> None:
+        if not self._context.history.wrote_exactly(File(path, read_bytes(path, MAX_JSON_BYTES) or b"")):
+            return
+        servers = as_map(as_map(read_object(path)).get(SERVERS_KEY))
+        allowed = {
+            name: server
+            for name, server in servers.items()
+            if not self._policy.refusal("mcp_servers", name, *(f"{plugin}:{name}" for plugin in plugin_names))
+        }
+        if not allowed:
+            self.keys.add(Key(NODE, path))
+        elif allowed != servers:
+            self.items.append(Item(claim, [], [File(path, encode_json({SERVERS_KEY: allowed}))]))
+
+    def _ban_allow_rules(self) -> None:
+        settings = self._context.paths.settings
+        for rule in as_strings(as_map(as_map(read_object(settings)).get("permissions")).get("allow")):
+            if any(overlap(rule, pattern) for pattern in self._policy.never_allow_rules):
+                self.keys.add(member(settings, ("permissions", "allow"), rule).key)

@@ -1,0 +1,98 @@
+"""What happened to each source item, and why."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+MIGRATED = "migrated"
+ADAPTED = "adapted"
+HELD = "held"
+CONFLICT = "conflict"
+UNSUPPORTED = "unsupported"
+INVALID = "invalid"
+OUTCOMES = (MIGRATED, ADAPTED, HELD, CONFLICT, UNSUPPORTED, INVALID)
+
+# Stands in for the resource in a finding that belongs to none.
+OTHER = "other"
+
+
+class Reason(NamedTuple):
+    """Declared as a constant beside the code that gives it. The reference page is generated from these constants."""
+
+    code: str
+    outcome: str
+    detail: str
+    option: str = ""
+
+    def saying(self, **facts: object) -> Reason:
+        """Fill in the detail. A fact is a name, path or count, never a value that could be a secret."""
+        return self._replace(detail=self.detail.format(**facts))
+
+
+class Subject(NamedTuple):
+    """One source item."""
+
+    resource: str
+    kind: str
+    name: str
+    source: str
+    # It can stop the agent from doing something.
+    guardrail: bool = False
+
+
+class Finding(NamedTuple):
+    subject: Subject
+    reason: Reason
+    target: str = ""
+
+    @property
+    def arrived(self) -> bool:
+        return self.reason.outcome in (MIGRATED, ADAPTED)
+
+    @property
+    def loses_guardrail(self) -> bool:
+        was_in_force = self.reason.code not in (SWITCHED_OFF.code, SHADOWED.code, UNTRUSTED.code, MALFORMED.code)
+        return self.subject.guardrail and was_in_force and not self.arrived
+
+    def stopped_by(self, reason: Reason) -> Finding:
+        """What would not have arrived anyway keeps its own reason."""
+        return self._replace(reason=reason) if self.arrived else self
+
+    def as_result(self) -> dict[str, Any]:
+        return {
+            "resource": self.subject.resource,
+            "kind": self.subject.kind,
+            "name": self.subject.name,
+            "source": self.subject.source,
+            "target": self.target,
+            "outcome": self.reason.outcome,
+            "reason": self.reason.code,
+            "detail": self.reason.detail,
+            "option": self.reason.option,
+            "lost_guardrail": self.loses_guardrail,
+        }
+
+
+MOVED = Reason("migrated", MIGRATED, "Nothing to do.")
+SWITCHED_OFF = Reason("switched_off", HELD, "It is off in the source tool ({setting}). Switch it on there to move it.")
+SHADOWED = Reason("shadowed", HELD, "The source tool uses {winner} instead. Rename one of them to move both.")
+UNTRUSTED = Reason("untrusted_project", HELD, "The source tool does not trust {project}. Trust it there to move this.")
+BY_POLICY = Reason("blocked_by_policy", HELD, "Your policy's {rule} keeps it out.", "policy")
+PROJECT_GONE = Reason("project_missing", UNSUPPORTED, "The folder {project} is gone. Bring it back to move this.")
+MALFORMED = Reason("malformed", INVALID, "The source tool does not load it: {problem}. Mend it there.")
+UNREADABLE = Reason("unreadable", INVALID, "{problem}. Mend it; what was migrated from it earlier stays.")
+NO_COUNTERPART = Reason("no_counterpart", UNSUPPORTED, "agy has no counterpart. Set up a replacement if you need one.")
+IGNORED_FIELDS = Reason("ignored_fields", ADAPTED, "agy has nothing for {fields}; the rest works.")
+RENAMED = Reason("renamed", ADAPTED, "Under agy it is called {name}.")
+
+
+def with_differences(differences: Sequence[Reason]) -> Reason:
+    """An item has one finding, so its differences share one: the first code, and every detail."""
+    if not differences:
+        return MOVED
+    return differences[0]._replace(detail=" ".join(difference.detail for difference in differences))
+
+
+ALREADY_THERE = Reason("already_there", MIGRATED, "agy already has the same. It stays the user's own.")
+EXISTS = Reason("exists", CONFLICT, "The user's own {place} stays. Rename or remove it to move this one.")

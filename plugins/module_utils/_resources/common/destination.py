@@ -1,0 +1,110 @@
+"""Where content goes: the user's agy configuration, or one project's .agents folder."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Protocol, TypeVar
+
+from ..._agy.paths import WORKSPACE_FOLDER
+from ..._base.git import GitUnavailableError
+from ..._model.artifacts import SHARED_MODE, Artifact, Claim, File, Item
+from ..._model.findings import ADAPTED, HELD, UNSUPPORTED, UNTRUSTED, Finding, Reason, Subject
+from ..._model.options import INCLUDE_REPOS
+from ..._model.setup import Project
+from .context import Context
+
+NEEDS_INCLUDE_REPOS = Reason(
+    "needs_include_repos", HELD, "It belongs in a repository, and those are written only on request.", INCLUDE_REPOS
+)
+LEFT_AS_IT_IS = Reason(
+    "in_repository_already",
+    ADAPTED,
+    "An earlier run put it in its repository. Only include_repos brings it up to date.",
+)
+FORBIDDEN_BUT_THERE = Reason(
+    "forbidden_but_installed",
+    HELD,
+    "Your policy forbids it, but it is in a repository from an earlier run.",
+    INCLUDE_REPOS,
+)
+NOT_A_REPOSITORY = Reason(
+    "not_a_repository",
+    UNSUPPORTED,
+    "{project} is not in a git repository. Move the item to the user's scope, or into a repository.",
+)
+
+
+class InProject(Protocol):
+    @property
+    def project(self) -> Project | None: ...
+
+
+T = TypeVar("T", bound=InProject)
+
+
+class Destination:
+    def __init__(self, context: Context, project: Project | None) -> None:
+        self._context = context
+        self.project = project
+        self.folder = f"{project.path}/{WORKSPACE_FOLDER}" if project else context.paths.config
+        # Why nothing may be written here, if so.
+        self.refusal: Reason | None = None
+        if project and not project.trusted:
+            self.refusal = UNTRUSTED.saying(project=project.path)
+        elif project and not project.repository:
+            self.refusal = NOT_A_REPOSITORY.saying(project=project.path)
+        elif project and not context.options.include_repos:
+            self.refusal = NEEDS_INCLUDE_REPOS
+
+    def refused(self, subject: Subject, origin: str = "") -> Finding:
+        """The finding for an item of a place that may not be written. `origin` is its claim's, if not its source."""
+        return Finding(
+            subject, self.verdict(self.has(subject.resource, origin or subject.source)) or NEEDS_INCLUDE_REPOS
+        )
+
+    def verdict(self, is_there: bool, by_policy: Reason | None = None) -> Reason | None:
+        """Why an item is not written. `is_there` says that an earlier run wrote it."""
+        if is_there and self.refusal == NEEDS_INCLUDE_REPOS:
+            return FORBIDDEN_BUT_THERE if by_policy else LEFT_AS_IT_IS
+        return by_policy or self.refusal
+
+    def has(self, resource: str, origin: str) -> bool:
+        """Whether an earlier run wrote something in this project from that source."""
+        return self.project is not None and self._context.history.put_in_repository(resource, origin, self.project.path)
+
+    def claim(self, resource: str, origin: str, tool: str, opt_ins: tuple[str, ...] = ()) -> Claim:
+        if self.project:
+            return Claim(resource, origin, self.project.path, (INCLUDE_REPOS, *opt_ins), tool)
+        return Claim(resource, origin, "", opt_ins, tool)
+
+    def converted(
+        self, finding: Finding, tool: str, artifacts: Sequence[Artifact], folder: str = "", *, is_personal: bool = False
+    ) -> Item:
+        """The item for something made from one source file. It is as private as that file."""
+        claim = self.claim(finding.subject.resource, finding.subject.source, tool)
+        item = Item(claim, [finding], artifacts, folder=folder)
+        if self.project and not is_personal and self._is_tracked(self.project, finding.subject.source):
+            item.artifacts = [replace(it, mode=SHARED_MODE) if isinstance(it, File) else it for it in artifacts]
+        elif self.project:
+            item.private = [artifact.path for artifact in artifacts]
+        return item
+
+    def _is_tracked(self, project: Project, path: str) -> bool:
+        try:
+            return self._context.repositories.at(project.repository).tracks(self._context.setup.real_path(path))
+        except GitUnavailableError:
+            return False
+
+    def reference(self, path: str, start: str) -> str:
+        """A repository moves between machines, so paths in it are relative."""
+        return os.path.relpath(path, start) if self.project else path
+
+
+def by_project(items: Iterable[T]) -> dict[Project | None, list[T]]:
+    groups: dict[Project | None, list[T]] = defaultdict(list)
+    for item in items:
+        groups[item.project].append(item)
+    return groups

@@ -1,0 +1,115 @@
+"""What agy calls each MCP server. Rules and hooks name servers, so they must follow every change of name."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ..._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
+from ..._agy.paths import SERVERS_FILE, SERVERS_KEY
+from ..._base.errors import UnreadableError
+from ..._base.files import read_object
+from ..._formats.values import as_map
+from ..._model.artifacts import Claim
+from ..._model.options import PROMOTE_PROJECT_MCP
+from ..._model.setup import Project, Server
+from ..._runtime.rules.names import sanitised
+from .context import Context
+from .destination import by_project
+
+
+def plugin_folders(context: Context) -> dict[tuple[Project | None, str], str]:
+    """The folder name of each plugin, by its project and id."""
+    names = {}
+    for project, plugins in by_project(context.setup.plugins).items():
+        slugs = distinct_slugs([plugin.name for plugin in plugins], "plugin", [MEMORY_PLUGIN])
+        names.update({(project, plugin.id): name for plugin, name in zip(plugins, slugs)})
+    return names
+
+
+def depends_on_its_folder(server: Server, project: Project) -> bool:
+    words = (server.command, *server.args, *server.env.values())
+    return any(word and not os.path.isabs(word) and os.path.exists(f"{project.path}/{word}") for word in words) or any(
+        word.startswith(("./", "../")) for word in words
+    )
+
+
+def original_name(name: str, claim: Claim) -> str:
+    """What a server that we wrote is called in the source."""
+    return name.removesuffix(_suffix(claim.project)) if PROMOTE_PROJECT_MCP in claim.opt_ins else name
+
+
+def _suffix(project: str) -> str:
+    return f"-{slug(os.path.basename(project), 'project')[:24].rstrip('-')}-{fingerprint(project)[:4]}"
+
+
+def _promoted_earlier(context: Context) -> list[tuple[str, str]]:
+    """The name and project of each server that was promoted, and that this run leaves alone."""
+    options = context.options
+    return [
+        (key.name, claim.project)
+        for key, claim in context.history.written_by("mcp", SERVERS_FILE)
+        if PROMOTE_PROJECT_MCP in claim.opt_ins and not (options.promote_project_mcp and options.covers(claim.project))
+    ]
+
+
+def _promoted_originals(context: Context) -> dict[str, str]:
+    """For each server that an earlier run promoted and this one leaves alone, its name in the source."""
+    return {name: name.removesuffix(_suffix(project)) for name, project in context.once(_promoted_earlier)}
+
+
+def promoted_names(context: Context) -> dict[tuple[Project, str], str]:
+    """The global name of each project server that this run promotes. Different servers never share one."""
+    if not context.options.promote_project_mcp:
+        return {}
+    meanings: dict[str, set[str]] = defaultdict(set)
+    for name, path in context.once(_promoted_earlier):
+        meanings[name].add(path)
+    servers = [server for server in context.setup.servers if server.project is None or server.project.trusted]
+    for server in servers:
+        project = server.project if server.project and depends_on_its_folder(server, server.project) else None
+        meanings[server.name].add(repr(server._replace(origin="", project=project, tool="")))
+    return {
+        (server.project, server.name): server.name
+        + (_suffix(server.project.path) if len(meanings[server.name]) > 1 else "")
+        for server in servers
+        if server.project
+    }
+
+
+def _of_plugins_left_alone(context: Context) -> Iterator[tuple[str, str]]:
+    """A plugin that this run cannot read, or does not cover, keeps its servers. The rules on them must still fit."""
+    read = {folder: plugin_id for (_, plugin_id), folder in context.once(plugin_folders).items()}
+    called = {plugin.id: plugin.name for plugin in context.setup.plugins}
+    for key, claim in context.history.written_by("plugins", SERVERS_FILE):
+        *_, above, folder, _name = key.path.split("/")
+        is_out_of_scope = claim.project and not context.options.covers(claim.project)
+        if above == "plugins" and (is_out_of_scope or context.setup.is_unavailable(claim.origin)):
+            with suppress(UnreadableError):
+                for name in as_map(as_map(read_object(key.path)).get(SERVERS_KEY)):
+                    yield f"{folder}_{name}", f"plugin:{called.get(read.get(folder, ''), folder)}:{name}"
+
+
+def _global_names(context: Context) -> dict[str, str]:
+    setup = context.setup
+    names = {server.name: server.name for server in setup.servers if server.project is None}
+    names.update(_promoted_originals(context))
+    names.update({name: original for (_, original), name in context.once(promoted_names).items()})
+    names.update(_of_plugins_left_alone(context))
+    for plugin in setup.plugins:
+        folder = context.once(plugin_folders)[plugin.project, plugin.id]
+        prefix = "" if plugin.hooks.is_from_codex else f"plugin:{plugin.name}:"
+        names.update({f"{folder}_{server.name}": prefix + server.name for server in plugin.servers})
+    return names
+
+
+def _servers_by_project(context: Context) -> dict[Project | None, list[Server]]:
+    return by_project(context.setup.servers)
+
+
+def claude_names(context: Context, project: Project | None) -> dict[str, str]:
+    """For each server that agy may have there: its name in agy, and in Claude Code's `mcp__<server>__<tool>`."""
+    own = {server.name: server.name for server in context.once(_servers_by_project)[project]}
+    return {name: sanitised(original) for name, original in sorted({**context.once(_global_names), **own}.items())}

@@ -1,0 +1,22 @@
+"""The reasons that more than one source gives."""
+
+from __future__ import annotations
+
+from .._model.findings import ADAPTED, MIGRATED, UNSUPPORTED, Reason
+
+HANDLER_TYPE = Reason(
+    "hook_type", UNSUPPORTED, "agy runs only shell commands as hooks, and this one is {kind}. Rewrite it as a script."
+)
+
+OFF_IN_PROJECTS = Reason(
+    "off_in_projects", ADAPTED, "It is off in {projects}. Its hooks and servers stay off there; its skills show up."
+)
+
+NEVER_COPIED = Reason("never_copied", UNSUPPORTED, "Credentials and session history are never copied.")
+
+HEADERS_HELPER = Reason(
+    "headers_helper", UNSUPPORTED, "agy cannot run a headersHelper. Add the server to agy with OAuth or fixed headers."
+)
+SIGN_IN = Reason("sign_in_again", ADAPTED, "Sign in to it again under agy: credentials are never copied.")
+
+IN_BOTH = Reason("in_both_tools", MIGRATED, "It is the same as {other}, and moves once, from there.")

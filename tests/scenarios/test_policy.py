@@ -1,0 +1,58 @@
+"""A policy reaches what earlier runs wrote, whether or not its source is still there."""
+
+import shutil
+
+import pytest
+
+from tests.support.home import CONFIG, MCP, SETTINGS
+
+SERVERS = {"mcpServers": {"wiki": {"command": "wiki"}, "chat": {"command": "chat"}}}
+
+
+@pytest.fixture
+def migrated(home):
+    home.state(mcpServers={"db": {"command": "db"}, "mail": {"command": "mail"}})
+    home.settings(permissions={"allow": ["Bash(curl:*)", "Bash(ls:*)"]})
+    home.plugin(
+        "tools@shop",
+        {"commands/go.md": "Go.\n", "hooks/hooks.json": {"hooks": {"Stop": [{"hooks": [{"command": "x"}]}]}}},
+    )
+    home.plugin("team@shop", {".claude-plugin/plugin.json": {"name": "Team Kit"}, ".mcp.json": SERVERS})
+    home.apply(apply_permissions=True)
+    return home
+
+
+def delete_the_source(home):
+    shutil.rmtree(home / ".claude")
+    (home / ".claude.json").unlink()
+
+
+@pytest.mark.parametrize("options", [{}, {"sources": ["codex"]}, {"require_source": True}])
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_a_blocked_server_plugin_and_allow_rule_go(migrated, options, is_deleted):
+    if is_deleted:
+        delete_the_source(migrated)
+    policy = {"block_mcp_servers": ["db"], "block_plugins": ["tools@*"], "never_allow_rules": ["command(curl)"]}
+
+    migrated.apply(policy=policy, **options)
+
+    assert list(migrated.json(MCP)["mcpServers"]) == ["mail"]
+    assert migrated.names(f"{CONFIG}/plugins") == ["team-kit"]
+    assert migrated.json(SETTINGS)["permissions"]["allow"] == ["command(ls)"]
+
+
+def test_an_allow_list_knows_a_plugin_by_its_own_name_without_the_source(migrated):
+    delete_the_source(migrated)
+    migrated.apply(policy={"allow_plugins": ["Team Kit"]})
+    assert migrated.names(f"{CONFIG}/plugins") == ["team-kit"]
+
+
+def test_a_plugins_servers_go_one_by_one(migrated):
+    delete_the_source(migrated)
+    servers = f"{CONFIG}/plugins/team-kit/mcp_config.json"
+
+    migrated.apply(policy={"block_mcp_servers": ["team:wiki"]})
+    assert list(migrated.json(servers)["mcpServers"]) == ["chat"]
+
+    migrated.apply(policy={"block_mcp_servers": ["chat"]})
+    assert migrated.names(f"{CONFIG}/plugins/team-kit") == ["plugin.json", "source"]
