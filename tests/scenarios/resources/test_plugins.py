@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -156,3 +157,21 @@ def test_bytecode_that_its_scripts_leave_does_not_outlast_rollback(home):
     subprocess.run([sys.executable, "-m", "compileall", "-q", home / PLUGINS], check=True)
     home.roll_back()
     assert home.snapshot() == before
+
+
+def test_a_hook_whose_dependencies_went_with_the_old_version_asks(home, call_tool):
+    check = {"type": "command", "command": 'sh "$CLAUDE_PLUGIN_ROOT/check.sh"'}
+    files = {"hooks/hooks.json": {"hooks": {"PreToolUse": [{"hooks": [check]}]}}, "node_modules/deny": "exit 2\n"}
+    files["check.sh"] = 'test -r "$CLAUDE_PLUGIN_ROOT/node_modules/deny" && . "$CLAUDE_PLUGIN_ROOT/node_modules/deny"\n'
+    old = home.plugin("guard@shop", files)
+
+    def decisions():
+        return [it["decision"] for it in call_tool(f"{CONFIG}/plugins/guard/hooks.json", "search_web", {})]
+
+    home.apply()
+    assert decisions() == ["deny"]
+    home.plugin("guard@shop", files, version="2.0.0")
+    shutil.rmtree(old)
+    assert decisions() == ["force_ask"]
+    home.apply()
+    assert decisions() == ["deny"]

@@ -147,8 +147,10 @@ class _Conversion:
         env = {**self._env, **{option_variable(key): value for key, value in plugin.options.items()}}
         if plugin.hooks.is_from_codex:
             env.update({name.removeprefix("CLAUDE_"): value for name, value in self._env.items()})
+        linked = [node.target for node in self._files.nodes if isinstance(node, Link)]
         filled = plugin.hooks._replace(
-            handlers=list(map(self._filled, plugin.hooks.handlers)), settings={**plugin.hooks.settings, "env": env}
+            handlers=list(map(self._filled, plugin.hooks.handlers)),
+            settings={**plugin.hooks.settings, "env": env, **({"needs": linked} if linked else {})},
         )
         server_names = partial(self._context.once, claude_names, plugin.project)
         findings, config, hook = convert_hooks(filled, "plugins", target, self._context.paths, server_names)

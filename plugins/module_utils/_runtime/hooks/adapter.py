@@ -42,6 +42,8 @@ def pre_tool_use(hooks: Hooks) -> dict[str, Any] | None:
     hooks.pending.add(_messages(verdicts))
     if reason := _reasons(verdicts, "block"):
         return {"decision": "deny", "reason": reason}
+    if judged and (gone := hooks.missing()):
+        return {"decision": "force_ask", "reason": f"A hook cannot check this call, since {gone} is gone."}
     overwrite: dict[str, Any] = {}
     for call, verdict in judged:
         changes = {} if verdict.updated_input is None else call.overwrite(verdict.updated_input)

@@ -39,6 +39,10 @@ class Hooks:
         switched_off = any(session.root_of(other, session.start) for other in config.get("not_in") or ())
         self.apply_here = bool(self.project_dir) and not switched_off
 
+    def missing(self) -> str | None:
+        """A file in the source tool's folder that the scripts need, and that has gone since the migration."""
+        return next((path for path in self.config.get("needs") or () if not os.path.exists(path)), None)
+
     def of(self, event: str, source: str | None = None) -> list[dict[str, Any]]:
         """The handlers of an event that is not about a tool. One with an `if` never runs there."""
         chosen = {
