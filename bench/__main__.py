@@ -14,7 +14,7 @@ from pathlib import Path
 
 import yaml
 
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._publish import publish
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.publish import publish
 from bench import homes, hooks, host
 from bench.plays import fleet_of, whole_plays
 from tests.support.ansible import CHECKOUT

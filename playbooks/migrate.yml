@@ -10,7 +10,7 @@
       tags: [always]
   strategy: ansible.builtin.linear
 
-# Ansible would skip the report after a wave that failed, so no host fails before the last play.
+# Ansible ends a playbook when it has lost a whole wave, so failures are rescued here and count in the last play.
 - name: Migrate to Antigravity
   hosts: "{{ lookup('devfleet.antigravity.agy_rollout', 'hosts') }}"
   serial: "{{ lookup('devfleet.antigravity.agy_rollout', 'waves') }}"
@@ -18,12 +18,11 @@
   gather_facts: false
   vars:
     ansible_pipelining: true
-    ansible_python_interpreter: "{{ lookup('devfleet.antigravity.agy_rollout', 'interpreter') }}"
   tasks:
     - name: Migrate the hosts of this wave
       ansible.builtin.import_role:
         name: devfleet.antigravity.agy_migrate
-        tasks_from: migrate
+        tasks_from: users
 
     - name: Halt the rollout if this wave went badly
       ansible.builtin.meta: end_play

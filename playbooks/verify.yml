@@ -1,12 +1,11 @@
 ---
-# Ansible would skip the report if every host had failed, so no host fails before the last play.
+# Failures are rescued here and count in the last play, where a failure outranks a host that did not answer.
 - name: Verify Antigravity
   hosts: "{{ lookup('devfleet.antigravity.agy_rollout', 'hosts') }}"
   strategy: ansible.builtin.linear
   gather_facts: false
   vars:
     ansible_pipelining: true
-    ansible_python_interpreter: "{{ lookup('devfleet.antigravity.agy_rollout', 'interpreter') }}"
   tasks:
     - name: Check the inventory  # noqa: run-once[task] (the play sets the linear strategy)
       ansible.builtin.set_fact:
@@ -17,7 +16,9 @@
     - name: Examine every host
       ansible.builtin.import_role:
         name: devfleet.antigravity.agy_migrate
-        tasks_from: examine
+        tasks_from: users
+      vars:
+        __agy_migrate_purpose: verify
 
 - name: Report
   hosts: "{{ lookup('devfleet.antigravity.agy_rollout', 'reporters') }}"

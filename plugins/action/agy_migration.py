@@ -11,17 +11,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from ansible.plugins.action.normal import ActionModule as NormalAction
+from ..plugin_utils._rollout.action import RescuableAction
+from ..plugin_utils._rollout.toml import packed_toml_library
 
-from ..plugin_utils._toml import packed_toml_library
 
-
-class ActionModule(NormalAction):
+class ActionModule(RescuableAction):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         arguments = self._task.args
         # It may be a list or a comma string. The module checks it.
         reads_codex = "codex" in str(arguments.get("sources")) and arguments.get("state") != "absent"
         if reads_codex and (library := packed_toml_library()):
             self._task.args = {**arguments, "toml_library": library}
-        result: dict[str, Any] = super().run(tmp, task_vars)  # type: ignore[no-untyped-call]
-        return result
+        return super().run(tmp, task_vars)

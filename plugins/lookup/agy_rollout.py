@@ -6,10 +6,10 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 name: agy_rollout
-short_description: Steer the plays of the collection's playbooks
+short_description: Steer the collection's playbooks and its role
 version_added: 1.0.0
 description:
-  - Answers what the playbooks must know before a play or after a wave. It is not meant for other playbooks.
+  - Answers what they must know before a play, after a wave or after a failure. It is not meant for other playbooks.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 options:
   _terms:
@@ -18,12 +18,13 @@ options:
         is missing or empty.
       - V(plan) checks the inventory, C(agy_migrate_waves) and C(agy_migrate_max_fail_percentage).
       - V(waves) is the value for C(serial).
-      - V(interpreter) is the host's Python setting, with discovery made silent.
       - V(halted) is whether the wave that just ran ends the rollout.
-      - V(reporters) is the pattern of the hosts that failed, are unhealthy or did not answer, else of one host.
+      - V(reporters) is the pattern of the hosts that failed or are unhealthy, else of those that did not answer, else
+        of one host. So a failure decides the exit code.
+      - V(to_undo) lists the resources that a user's failed migration had applied for the first time.
     type: list
     elements: str
-    choices: [hosts, plan, waves, interpreter, halted, reporters]
+    choices: [hosts, plan, waves, halted, reporters, to_undo]
     required: true
 """
 
@@ -41,23 +42,25 @@ _raw:
   elements: raw
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from ansible import constants
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._base.errors import MigrationError
-from ..plugin_utils._inventory import host_pattern, require_parsed
-from ..plugin_utils._progress import progress_of
-from ..plugin_utils._waves import ROLLOUT, halt_reason, parse_threshold, parse_waves
+from ..plugin_utils._report.statuses import NOT_RUN, UNREACHABLE
+from ..plugin_utils._rollout.inventory import host_pattern, pattern_of, require_parsed, retry_order
+from ..plugin_utils._rollout.progress import UserProgress, host_state
+from ..plugin_utils._rollout.waves import ROLLOUT, halt_reason, parse_threshold, parse_waves
 
 Variables = Mapping[str, Any]
 
 
 def _hosts(variables: Variables) -> str:
-    return host_pattern(variables["ansible_inventory_sources"], variables["groups"]["all"])
+    hosts = variables["groups"]["all"]
+    first = retry_order(variables.get("ansible_limit"), set(hosts))
+    return pattern_of(first) + host_pattern(variables["ansible_inventory_sources"], hosts)
 
 
 def _plan(variables: Variables) -> dict[str, Any]:
@@ -82,37 +85,32 @@ def _waves(variables: Variables) -> list[str]:
     return list(_planned(variables).get("waves", ["100%"]))
 
 
-def _interpreter(variables: Variables) -> str:
-    own = variables["hostvars"][variables["inventory_hostname"]].get("ansible_python_interpreter")
-    chosen = own or constants.config.get_config_value("INTERPRETER_PYTHON")
-    return "auto_silent" if chosen == "auto" else str(chosen)
-
-
 def _halted(variables: Variables) -> bool:
     rollout, wave = variables[ROLLOUT], variables["ansible_play_batch"]
     if variables["ansible_check_mode"] or rollout["hosts"][-1] in wave:
         return False
-    troubles = [progress_of(variables["hostvars"], host).trouble for host in wave]
-    return bool(halt_reason(troubles, rollout["threshold"], is_first=rollout["hosts"][0] in wave))
+    states = [host_state(variables["hostvars"], host) for host in wave]
+    statuses = [state["record"]["status"] if state else NOT_RUN for state in states]
+    return bool(halt_reason(statuses, rollout["threshold"], is_first=rollout["hosts"][0] in wave))
 
 
 def _reporters(variables: Variables) -> str:
     hosts = _planned(variables).get("hosts")
     if not hosts:
         return _hosts(variables)
-    took_part = {host: it for host in hosts if (it := progress_of(variables["hostvars"], host)).setup}
-    troubled = [host for host, it in took_part.items() if it.trouble or it.ailments]
-    # With a comma in it, a pattern is not also split at colons and spaces.
-    return "".join(f"{host}," for host in troubled or [*took_part, *hosts][:1])
+    took_part = {host: state for host in hosts if (state := host_state(variables["hostvars"], host))}
+    asleep = [host for host, state in took_part.items() if state["record"]["status"] == UNREACHABLE]
+    failed = [host for host, it in took_part.items() if it["problems"] and it["record"]["status"] != UNREACHABLE]
+    return pattern_of(failed or asleep or [*took_part, *hosts][:1])
 
 
-_ANSWERS = {
+_ANSWERS: dict[str, Callable[[Variables], Any]] = {
     "hosts": _hosts,
     "plan": _plan,
     "waves": _waves,
-    "interpreter": _interpreter,
     "halted": _halted,
     "reporters": _reporters,
+    "to_undo": lambda variables: UserProgress(variables).to_undo,
 }
 
 

@@ -12,7 +12,8 @@ version_added: 1.0.0
 description:
   - The first task of the role C(devfleet.antigravity.agy_migrate), and not meant for use outside it.
   - Checks the variables and the policy, works out which resources the tags select, and reads the approved permissions.
-  - It contacts the host only to list every account, through M(devfleet.antigravity.agy_accounts).
+  - It contacts the host only to find its Python, if none is configured, and to list every account, through
+    M(devfleet.antigravity.agy_accounts).
 author: devfleet.antigravity maintainers (!UNKNOWN)
 options:
   purpose:
@@ -42,13 +43,14 @@ requirements:
 EXAMPLES = r"""
 - name: Check the variables and list the users
   devfleet.antigravity.agy_prepare:
-  register: __agy_migrate_setup
+  register: __agy_migrate_host
 """
 
 RETURN = r"""
 accounts:
   description: For each user, how to become them and the options for the modules.
-  type: dict
+  type: list
+  elements: dict
   returned: success
 resources:
   description: The selected resources, in the order in which they are applied.

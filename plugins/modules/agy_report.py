@@ -10,10 +10,9 @@ module: agy_report
 short_description: Report on a run of the agy_migrate role
 version_added: 1.0.0
 description:
-  - The last task of the role C(devfleet.antigravity.agy_migrate), and not meant for use outside it.
-  - Once for all hosts, it prints the report, fills C(agy_migrate_report_dir) and collects proposals in
-    C(agy_migrate_review_dir). Both folders are on the controller, and are written in check mode too.
-  - It fails a host on which a user failed or is unhealthy, and marks as unreachable one that did not answer.
+  - A task of the role C(devfleet.antigravity.agy_migrate), and not meant for use outside it.
+  - Once for all hosts, it prints the report and fills C(agy_migrate_report_dir) on the controller, in check mode too.
+  - A host that did not answer is unreachable from here on.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 attributes:
   check_mode:
@@ -39,7 +38,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 msg:
-  description: What went wrong on this host.
+  description: Why the report could not be written, or why the host did not answer.
   type: str
   returned: failure
 """

@@ -1,6 +1,9 @@
 """Waves, policy, review and drift. The molecule scenario adds SSH and `become`."""
 
 import json
+import re
+import shlex
+import sys
 
 import pytest
 
@@ -20,27 +23,71 @@ def test_a_failed_wave_halts_the_rollout_and_the_report_covers_every_host(fleet)
     fleet.hosts["asleep"] = asleep()
     last = fleet.add("last")
 
-    dry = fleet.run("--check", waves=[1, 2, "100%"], code=4)
+    dry = fleet.run("--check", waves=[1, 2, "100%"], code=2)
     assert fleet.statuses == {"canary": "pending", "broken": "failed", "asleep": "unreachable", "last": "pending"}
     assert "A real run would halt after wave 2" in dry.report
 
-    run = fleet.run(waves="1,2,100%", max_fail_percentage=50, code=4)
+    run = fleet.run(waves="1,2,100%", max_fail_percentage=50, code=2)
     assert fleet.statuses == {"canary": "changed", "broken": "failed", "asleep": "unreachable", "last": "not_run"}
     assert "Halted after wave 2: 1 of 1 host that answered failed" in run.report
     assert run.output.count("Antigravity migration") == 1
-    assert (run.recap["broken"]["failed"], run.recap["asleep"]["unreachable"]) == (1, 1)
+    assert (run.recap["broken"]["failed"], run.recap["asleep"]["failed"]) == (1, 0)
+    assert "ignoring" not in run.output
     assert not (last / MCP).exists()
 
-    fleet.hosts["broken"].write(".claude/settings.json", {})
-    fleet.run("--limit", f"@{fleet.folder}/report/retry.hosts", one_pass=True, code=4)
-    assert fleet.statuses == {"broken": "changed", "asleep": "unreachable"}
+
+def printed_retry(run):
+    """Its arguments after the inventory and the playbook."""
+    return shlex.split(re.search(r"try again: (.*)", run.report)[1])[4:]
 
 
-def test_a_sleeping_canary_halts_the_rollout(fleet):
+def test_repeating_the_printed_command_reaches_every_host(fleet):
     fleet.hosts["canary"] = asleep()
-    fleet.add("rest")
-    fleet.run(waves=1, code=4)
-    assert fleet.statuses == {"canary": "unreachable", "rest": "not_run"}
+    broken, last = fleet.add("broken"), fleet.add("last")
+    broken.write(".claude/settings.json", "{,")
+    options = {"waves": [1, "100%"], "one_pass": True}
+    run = fleet.run(code=4, **options)
+    assert fleet.statuses == {"canary": "unreachable", "broken": "not_run", "last": "not_run"}
+
+    run = fleet.run(*printed_retry(run), code=2, **options)
+    assert (fleet.statuses["broken"], fleet.statuses["last"]) == ("failed", "not_run")
+
+    broken.write(".claude/settings.json", {})
+    run = fleet.run(*printed_retry(run), code=4, **options)
+    assert fleet.statuses == {"canary": "unreachable", "broken": "changed", "last": "changed"}
+    assert (last / MCP).exists()
+    assert (fleet.folder / "report/retry.hosts").read_text() == "canary\n"
+
+
+def test_a_later_wave_that_is_all_asleep_stops_nothing(fleet):
+    fleet.add("canary")
+    # With a Python configured, the connection is first tried by the user's own task.
+    fleet.hosts["asleep"] = {**asleep(), "ansible_python_interpreter": "python3", "agy_migrate_users": ["ana", "ben"]}
+    fleet.add("last")
+    run = fleet.run("--check", waves=1, code=4)
+    assert fleet.statuses == {"canary": "pending", "asleep": "unreachable", "last": "pending"}
+    assert [user["status"] for user in fleet.report["hosts"][1]["users"]] == ["unreachable"] * 2
+    assert run.recap["asleep"]["unreachable"] == 1
+
+
+def test_apples_python_stub_is_never_started(fleet):
+    """A simulated Mac: the stub lies beside xcode-select, which names the developer tools' folder or fails."""
+    for name in ("stock", "with-tools", "with-another", "configured"):
+        home = fleet.add(name)
+        stub = home.write("usr/bin/python3", f'#!/bin/sh\ntouch "$0.started"\nexec {sys.executable} "$@"\n')
+        answer = f"echo {home.path}" if name == "with-tools" else "exit 2"
+        for program in (stub, home.write("usr/bin/xcode-select", f"#!/bin/sh\n{answer}\n")):
+            program.chmod(0o755)
+        fleet.hosts[name] = {
+            "ansible_connection": "local",
+            "ansible_interpreter_python_fallback": [stub, *([sys.executable] if name == "with-another" else [])],
+            **({"ansible_python_interpreter": stub} if name == "configured" else {}),
+            **ansible.role_variables(**home.arguments),
+        }
+    run = fleet.run("--check", code=2)
+    assert [name for name, status in fleet.statuses.items() if status != "pending"] == ["stock"]
+    assert "xcode-select --install" in run.report
+    assert sorted(path.parts[-4] for path in fleet.folder.glob("home*/usr/bin/*.started")) == ["home1", "home3"]
 
 
 def test_policy_fails_only_the_hosts_that_it_should(fleet):

@@ -21,7 +21,7 @@ def test_both_modes_show_the_same_dry_run_and_leave_the_same_home(home):
     assert home.snapshot() == before
     assert dry.changed == dry_in_one.changed == 1
     assert diff_of(dry) == diff_of(dry_in_one) != []
-    assert "To release: -e agy_migrate_include_repos=true" in dry.report
+    assert "To enable: -e agy_migrate_include_repos=true" in dry.report
     assert len(dry.report.splitlines()) < 50
     assert "[WARNING]" not in dry.output
     assert "[DEPRECATION" not in dry.output
@@ -46,12 +46,14 @@ def test_a_clone_of_any_name_works_from_any_folder_with_values_given_as_strings(
     shop = furnish(home)
     clone = copy_checkout(tmp_path / "my clone")
     strings = (
-        "agy_migrate_include_repos=false agy_migrate_only=mcp,settings agy_migrate_one_pass=yes agy_migrate_polcy=x"
+        "agy_migrate_include_repos=false agy_migrate_only=mcp,settings agy_migrate_one_pass=yes "
+        "agy_migrate_include_repo=true agy_migrate_roots=~/scr,~/src"
     )
     run = run_playbook(home, "-e", strings, playbook=clone / "migrate.yml", cwd=tmp_path)
     assert re.findall(r"^  (\w+) +changed", run.report, re.MULTILINE) == ["permissions", "mcp", "trust"]
     assert not (shop / ".agents").exists()
-    assert "Did you mean agy_migrate_policy?" in run.output
+    assert "agy_migrate_include_repo has no effect. Did you mean agy_migrate_include_repos?" in run.report
+    assert f"root {home.path}/scr: roots names it, and there is no such folder" in " ".join(run.report.split())
 
 
 def test_a_home_without_claude_code_has_nothing_to_migrate(home, tmp_path):

@@ -57,12 +57,32 @@ def test_the_role_fails_a_host_and_reports_once_on_all_batches(fleet):
     assert not (fleet.hosts["first"] / MCP).exists()
 
 
-def python_that_fails_once(path, on_call):
-    """Stands in for a host on which one module run goes wrong."""
+def test_the_role_without_its_report_fails_a_host_too(fleet):
+    fleet.add("broken").write(".claude.json", "{,")
+    fine = fleet.add("fine")
+    run = fleet.run(
+        playbook=fleet.playbook({"tasks": [{"import_role": {"name": ROLE, "tasks_from": "migrate"}}]}), code=2
+    )
+    assert {name: counts["failed"] for name, counts in run.recap.items()} == {"broken": 1, "fine": 0}
+    assert (fine / MCP).exists()
+
+
+def test_the_free_strategy_is_refused_before_any_write(fleet):
+    home = fleet.add("ana")
+    run = fleet.run(playbook=fleet.playbook({"strategy": "free", "roles": [ROLE]}), code=2)
+    assert "needs the linear strategy" in run.output
+    assert not (home / MCP).exists()
+    assert not (fleet.folder / "report").exists()
+
+
+def python_that_fails(path, on_calls):
+    """Stands in for a host on which some module runs go wrong."""
     lines = [
         "#!/bin/sh",
         'echo >> "$0.calls"',
-        f'[ "$(wc -l < "$0.calls")" -eq {on_call} ] && echo "out of memory" >&2 && exit 1',
+        f'case $(($(wc -l < "$0.calls"))) in {on_calls})',
+        r'  printf "Fatal error: out of memory\n\nCurrent thread:\n<no Python frame>\n" >&2; exit 1',
+        "esac",
         f'exec {shlex.quote(sys.executable)} "$@"',
     ]
     path.write_text("\n".join(lines) + "\n")
@@ -71,13 +91,13 @@ def python_that_fails_once(path, on_call):
 
 
 def test_a_halfway_failure_takes_back_what_was_new_and_keeps_an_earlier_migration(fleet):
-    homes = {name: busy_home(fleet, name) for name in ("new", "earlier")}
+    homes = {name: busy_home(fleet, name) for name in ("new", "earlier", "stuck")}
     homes["earlier"].run(only="permissions")
     homes["earlier"].settings(permissions={"deny": ["Bash(sudo:*)", "Bash(nc:*)"]})
     before = homes["new"].snapshot()
     for name, home in homes.items():
-        # The calls are the plan, permissions, mcp and trust.
-        python = python_that_fails_once(fleet.folder / f"python-{name}", on_call=3 if name == "new" else 4)
+        # The calls are the plan, permissions, mcp and trust. After a failure, the next is the rollback.
+        python = python_that_fails(fleet.folder / f"python-{name}", {"new": "3", "earlier": "4", "stuck": "3|4"}[name])
         local = {"ansible_connection": "local", "ansible_python_interpreter": python}
         fleet.hosts[name] = {**local, **ansible.role_variables(**home.arguments)}
     fleet.run(code=2)
@@ -85,6 +105,7 @@ def test_a_halfway_failure_takes_back_what_was_new_and_keeps_an_earlier_migratio
     assert not (homes["earlier"] / MCP).exists()
     assert homes["earlier"].json(SETTINGS) == {"permissions": {"deny": ["command(sudo)", "command(nc)"]}}
     assert [host["users"][0]["error"] for host in fleet.report["hosts"]] == [
-        "out of memory. Taken back: permissions.",
-        "out of memory. Taken back: mcp. This run's changes to permissions stay. Run again to finish.",
+        "Fatal error: out of memory. Taken back: permissions.",
+        "Fatal error: out of memory. Taken back: mcp. This run's changes to permissions stay. Run again to finish.",
+        "Fatal error: out of memory. This run's changes to permissions stay. Run again to finish.",
     ]

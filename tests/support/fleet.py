@@ -3,37 +3,30 @@
 import json
 from copy import deepcopy
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._model.options import RESOURCES
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._progress import HostProgress
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report import build_report
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.record import (
+    host_record,
+    user_record,
+    with_user,
+)
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.summary import build_report
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._rollout.progress import failure_in
 from tests.support.home import MCP, Home
 from tests.support.sample import furnish
 
-ASLEEP = {"unreachable": True, "msg": "Failed to connect to the host via ssh: Connection timed out"}
+ASLEEP = {
+    "failed": True,
+    "failure_kind": "unreachable",
+    "msg": "Failed to connect to the host via ssh: connect to host 192.0.2.7 port 22: Connection timed out",
+}
 
 
-def registered(plans, wave="first", action="migrate", stepwise=False, **steps):
-    """A host's variables after the role. `plans`, and each later step, has a result for each user."""
-    account = {"error": None, "review_dir": None, "discovered": False}
-    accounts = {name: {**account, "user": name} for name in plans}
-    setup = {
-        "run": "1",
-        "resources": RESOURCES,
-        "wave": wave,
-        "action": action,
-        "stepwise": stepwise,
-        "accounts": accounts,
-    }
-    variables = {"__agy_migrate_setup": setup}
-    for step, by_user in {"plan": plans, **steps}.items():
-        results = [{**it, "__agy_migrate_due": {"name": name, "run": "1"}} for name, it in by_user.items()]
-        variables[f"__agy_migrate_{step}"] = {"results": results}
-    return variables
-
-
-def report_of(hosts, check_mode=True, threshold=100):
-    progress = {name: HostProgress(variables) for name, variables in hosts.items()}
-    return build_report(progress, check_mode=check_mode, threshold=threshold)
+def record_of(name, results, wave=1, action="migrate", check_mode=True):
+    """A host's record. `results` has agy_migration's result for each user or, to verify, agy_doctor's."""
+    host = {**host_record(name, action, check_mode=check_mode), "wave": wave}
+    for user, result in results.items():
+        step = "doctor" if action == "verify" else "plan"
+        host = with_user(host, user_record(host, user, {step: result}, failure_in(result)))
+    return host
 
 
 def _plans(folder):
@@ -60,8 +53,8 @@ def sample_report(folder, size):
     problem = "/home/USER/.claude/settings.json: line 14: a comma is missing. Mend the file, then run again."
     broken, asleep = json.dumps({"failed": True, "msg": problem}), json.dumps(ASLEEP)
     mix = [*[settled] * 19, *[new] * 18, *[drifted] * 5, *[clashing] * 3, *[asleep] * 4, broken]
-    hosts = {}
+    hosts = []
     for number in range(size):
-        user, wave = f"dev{number:04}", "canary" if number == 0 else "early" if number <= size // 10 else "rest"
-        hosts[f"laptop-{number:04}"] = registered({user: json.loads(mix[number % 50].replace("USER", user))}, wave)
-    return report_of(hosts)
+        user, wave = f"dev{number:04}", 1 if number == 0 else 2 if number <= size // 10 else 3
+        hosts.append(record_of(f"laptop-{number:04}", {user: json.loads(mix[number % 50].replace("USER", user))}, wave))
+    return build_report(hosts)

@@ -25,7 +25,7 @@ LAB = Path(sys.argv[1])
 REPORT, REVIEW = LAB / "report", LAB / "review"
 NAMES = ("ana", "ops", "eve", "ben", "broken", "dee", "new")
 SSHD = Sshd(LAB / "ssh", ["agylab-ana", "agylab-ops", "agylab-eve"])
-EXIT_FAILED, EXIT_UNREACHABLE = 2, 4
+EXIT_FAILED = 2
 
 
 def home(name):
@@ -106,13 +106,13 @@ def play(*arguments, code):
 
 
 def dry_run():
-    play("--check", code=EXIT_UNREACHABLE)
+    play("--check", code=EXIT_FAILED)
 
 
 def migrate():
-    recap = play(code=EXIT_UNREACHABLE).recap
+    recap = play(code=EXIT_FAILED).recap
     troubles = {host: (counts["failed"], counts["unreachable"]) for host, counts in recap.items()}
-    assert troubles == {"canary": (0, 0), "asleep": (0, 1), "shared": (1, 0)}, troubles
+    assert troubles == {"canary": (0, 0), "asleep": (0, 0), "shared": (1, 0)}, troubles
 
 
 def approve():
@@ -135,20 +135,20 @@ def reported_statuses():
     }
 
 
-def verify_report(status, last_host):
+def verify_report(status, last_host, retry):
     assert reported_statuses() == {
         (1, "canary"): {"ana": status},
-        (2, "asleep"): {"ana": "unreachable"},
+        (2, "asleep"): {},
         (3, "shared"): {"ben": status, "broken": "failed", "dee": status},
         **last_host,
     }, reported_statuses()
     assert "agylab-broken/.claude/settings.json" in (REPORT / "report.html").read_text()
-    assert (REPORT / "retry.hosts").read_text() == "asleep\nshared\n"
+    assert (REPORT / "retry.hosts").read_text().split() == retry
 
 
 def verify_dry_run():
     assert changed_since("at_first") == set()
-    verify_report("pending", {(4, "last"): {"eve": "pending"}})
+    verify_report("pending", {(4, "last"): {"eve": "pending"}}, ["shared", "asleep"])
     proposals = {path.name: path.read_text() for path in (REVIEW / "proposed").iterdir()}
     assert proposals.keys() == {"canary@agylab-ana.yml", "shared@agylab-ben.yml"}
     assert "command(ls)" in proposals["shared@agylab-ben.yml"]
@@ -157,7 +157,7 @@ def verify_dry_run():
 
 def verify_rollout():
     assert changed_since("at_first") == {"ana", "ben", "dee"}
-    verify_report("changed", {(None, "last"): {}})
+    verify_report("changed", {(None, "last"): {}}, ["shared", "last", "asleep"])
     for name in ("ana", "ben", "dee"):
         assert {path.lstat().st_uid for path in home(name).path.rglob("*")} == {pwd.getpwnam(f"agylab-{name}").pw_uid}
         assert "command(nc)" in home(name).json(SETTINGS)["permissions"]["deny"]

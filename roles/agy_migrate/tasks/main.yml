@@ -1,6 +1,6 @@
 ---
-- name: Migrate
-  ansible.builtin.import_tasks: migrate.yml
+- name: Migrate each user
+  ansible.builtin.import_tasks: users.yml
 
 - name: Report
   ansible.builtin.import_tasks: report.yml

@@ -1,3 +1,4 @@
 ---
-# Within a loop over the agy_due lookup: how to become that user, and the modules' options for them.
-__agy_migrate_account: "{{ __agy_migrate_setup.accounts[__agy_migrate_due.name] }}"
+__agy_migrate_purpose: migrate
+# Within the loop over users: how to become this one, and the modules' options for them.
+__agy_migrate_account: "{{ __agy_migrate_host.accounts[__agy_migrate_position] }}"

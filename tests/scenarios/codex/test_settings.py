@@ -14,7 +14,7 @@ from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors 
 )
 from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.codex import toml
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._toml import packed_toml_library
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._rollout.toml import packed_toml_library
 from tests.support.home import MCP, SETTINGS, STATE
 from tests.support.sample import SECRET
 

@@ -5,8 +5,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._publish import publish
-from tests.support.fleet import registered, report_of, sample_report
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.publish import publish
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.summary import build_report
+from tests.support.fleet import record_of, sample_report
 
 pytestmark = pytest.mark.third_party
 
@@ -71,7 +72,7 @@ def test_a_thousand_hosts_can_be_searched_and_filtered(show, tmp_path):
 def test_whatever_a_host_says_is_shown_as_text(show, home):
     home.state(mcpServers={MARKUP: {"type": "sse", "url": "https://a.example"}})
     failure = {"failed": True, "msg": f"{MARKUP}\u202e\udcff"}
-    page = show(report_of({MARKUP: registered({MARKUP: home.run(check=True), "ben": failure})}))
+    page = show(build_report([record_of(MARKUP, {MARKUP: home.run(check=True), "ben": failure})]))
     expect(page.locator(".host strong")).to_have_text(MARKUP)
     expect(page.locator(".findings")).to_contain_text([MARKUP])
     expect(page.locator("#attention")).to_contain_text(MARKUP)

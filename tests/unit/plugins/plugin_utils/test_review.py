@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._review import Review
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._rollout.review import Review
 
 
 def proposal(*rules):

@@ -1,15 +1,15 @@
 import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._command import command_line
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._inventory import host_pattern
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._progress import HostProgress
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._waves import (
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.command import command_line, retry_command
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._rollout.inventory import host_pattern
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._rollout.progress import UserProgress, message_of
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._rollout.waves import (
     halt_reason,
     parse_threshold,
     parse_waves,
 )
-from tests.support.fleet import ASLEEP, registered, report_of
+from tests.support.fleet import ASLEEP
 
 FINE = {"changed": True}
 PLAN = {
@@ -23,20 +23,20 @@ PLAN = {
 
 
 @pytest.mark.parametrize(
-    ("troubles", "threshold", "is_first", "halts"),
+    ("statuses", "threshold", "is_first", "halts"),
     [
-        ([None, "failed"], 0, False, True),
-        ([None, "failed"], 50, False, False),
-        ([None, "failed", "unreachable", "unreachable"], 49, False, True),
-        ([None, "unreachable"], 0, True, False),
+        (["changed", "failed"], 0, False, True),
+        (["changed", "failed"], 50, False, False),
+        (["changed", "failed", "unreachable", "unreachable"], 49, False, True),
+        (["changed", "unreachable"], 0, True, False),
         (["unreachable"], 0, False, False),
         (["unreachable"], 0, True, True),
         (["unreachable"], 100, True, False),
         (["failed"], 100, True, False),
     ],
 )
-def test_when_a_wave_halts(troubles, threshold, is_first, halts):
-    assert bool(halt_reason(troubles, threshold, is_first=is_first)) == halts
+def test_when_a_wave_halts(statuses, threshold, is_first, halts):
+    assert bool(halt_reason(statuses, threshold, is_first=is_first)) == halts
 
 
 @pytest.mark.parametrize("value", [0, "1,,2", [], "ten", -1, None, [1, "0%"]])
@@ -64,22 +64,43 @@ def test_one_mistyped_inventory_among_good_ones_is_an_error(tmp_path):
         host_pattern(["ana,", str(tmp_path / "polcy.yml")], ["ana"])
 
 
-def test_a_user_whose_connection_broke_drops_out_alone_and_the_report_says_what_stays():
-    steps = {"hooks": {"ana": FINE, "ben": FINE}, "mcp": {"ana": ASLEEP, "ben": FINE}, "undo": {"ana": ASLEEP}}
-    variables = registered({"ana": PLAN, "ben": PLAN}, stepwise=True, **steps)
-    users = HostProgress(variables).users
-    assert (users["ana"].to_apply, users["ana"].to_undo) == ([], ["mcp"])
-    assert (users["ben"].to_apply, users["ben"].to_undo) == (["hooks", "mcp", "trust"], [])
-    (host,) = report_of({"laptop": variables}, check_mode=False)["hosts"]
-    assert [host["status"], *(user["status"] for user in host["users"])] == ["unreachable", "unreachable", "changed"]
-    assert "changes to hooks, mcp stay" in host["users"][0]["error"]
+def progress(**steps):
+    host = {"record": {"action": "migrate"}, "stepwise": True, "resources": list(PLAN["resources"])}
+    return UserProgress({f"__agy_migrate_{name}": it for name, it in {"host": host, "plan": PLAN, **steps}.items()})
 
 
-def test_results_of_an_earlier_use_of_the_role_do_not_count():
-    variables = registered({"ana": PLAN}, mcp={"ana": {"failed": True}})
-    assert HostProgress(variables).trouble == "failed"
-    variables["__agy_migrate_setup"]["run"] = "2"
-    assert HostProgress(variables).trouble is None
+def test_a_step_whose_connection_broke_may_have_finished_and_the_report_says_what_stays():
+    user = progress(hooks=FINE, mcp=ASLEEP, undo=ASLEEP)
+    assert (user.failure.kind, user.to_undo) == ("unreachable", ["mcp"])
+    assert "changes to hooks, mcp stay" in user.failure.message
+
+
+def test_what_an_earlier_user_left_in_the_later_steps_does_not_count():
+    user = progress(hooks={"failed": True, "msg": "No space"}, mcp=FINE, trust=ASLEEP, undo=FINE)
+    assert (user.failure, user.to_undo) == (("failed", "No space."), [])
+
+
+@pytest.mark.parametrize(
+    ("printed", "cause"),
+    [
+        ("sudo: a password is required\r\nShared connection to a closed.\r\n", "sudo: a password is required"),
+        (
+            "pyenv: python3: command not found\n\nIt exists in:\n  3.9.1\nSee pyenv help",
+            "pyenv: python3: command not found",
+        ),
+        ('Traceback (most recent call last):\n  File "x"\n    raise Error\nMemoryError\n', "MemoryError"),
+        ("Welcome\nKilled\n", "Welcome\nKilled"),
+    ],
+)
+def test_of_what_a_module_printed_instead_of_starting_the_cause_is_shown(printed, cause):
+    for stream in ("module_stderr", "module_stdout"):
+        assert message_of({"msg": "MODULE FAILURE", stream: printed}) == cause
+
+
+@pytest.mark.parametrize("limit", [[], ["-l", "ana"], ["--limit=@old"], ["--limit", "@/r/retry.hosts"]])
+def test_the_retry_command_has_one_limit_and_stays_a_dry_run(limit):
+    command = retry_command(["ansible-playbook", "-C", *limit, "migrate.yml"], "/my r", check_mode=True)
+    assert command == "ansible-playbook migrate.yml --check --limit '@/my r/retry.hosts'"
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import yaml
@@ -6,8 +7,8 @@ import yaml
 from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import MIGRATION_SPEC
 from ansible_collections.devfleet.antigravity.plugins.module_utils._model.options import ALIASES, RESOURCES
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils import _settings
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._tags import is_selected
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._rollout import settings as _settings
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._rollout.tags import is_selected
 from tests.support.ansible import CHECKOUT, role_variables
 
 
@@ -41,8 +42,10 @@ def test_the_policy_schema_has_the_modules_keys():
 
 def test_every_resource_has_a_task_in_order_and_a_tag():
     registered = [task["register"] for task in role_file("tasks/apply.yml")[0]["block"]]
-    assert registered == [f"__agy_migrate_{name}" for name in (*RESOURCES, "undo")]
-    assert role_file("tasks/migrate.yml")[-1]["tags"][2:] == [f"agy_migrate_{it}" for it in (*RESOURCES, *ALIASES)]
+    assert registered == [f"__agy_migrate_{name}" for name in RESOURCES]
+    for name, task in zip(RESOURCES, role_file("tasks/apply.yml")[0]["block"]):
+        assert set(re.findall("|".join(RESOURCES), task["when"])) == {name}
+    assert role_file("tasks/users.yml")[-1]["tags"][2:] == [f"agy_migrate_{it}" for it in (*RESOURCES, *ALIASES)]
 
 
 def test_strings_from_the_command_line_are_converted():

@@ -7,23 +7,35 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..module_utils._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, OTHER, OUTCOMES, UNSUPPORTED
-from ._attention import all_findings, needs_attention, urgency
-from ._command import command_line
-from ._progress import FAILED, UNREACHABLE
-from ._publish import PAGE, RETRY
-from ._report import CHANGED, DRIFTED, PENDING, UNHEALTHY, Json, status_label, title
-from ._settings import PREFIX
-from ._text import counted, some
+from ...module_utils._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, OTHER, OUTCOMES, UNSUPPORTED
+from .attention import CONFIRM_REMOVAL, WITHDRAWN, all_findings, needs_attention, urgency
+from .command import PAGE, PREFIX, command_line, retry_command
+from .record import Json
+from .statuses import (
+    CHANGED,
+    DETACH,
+    DRIFTED,
+    FAILED,
+    MIGRATE,
+    PENDING,
+    REMOVAL_STOPPED,
+    ROLL_BACK,
+    TO_FOLLOW_UP,
+    UNREACHABLE,
+    status_label,
+    title,
+)
+from .text import counted, some
 
 WIDTH = 110
 # Without -v, no list is longer than this.
 SHORT_LIST = 6
 
 _HEADING = "bright blue"
-_COLORS = {FAILED: "red", UNREACHABLE: "red", UNHEALTHY: "red", DRIFTED: "yellow", PENDING: "yellow", CHANGED: "yellow"}
+_COLORS = {**dict.fromkeys(TO_FOLLOW_UP, "red"), **dict.fromkeys((DRIFTED, PENDING, CHANGED), "yellow")}
+_STOPPED = "Removal stopped"
 _LOST = "Guardrails that do not hold under agy"
-_SECTIONS = {CONFLICT: "Left as it is in agy", INVALID: "Needs mending", HELD: "Held", UNSUPPORTED: "Cannot move"}
+_SECTIONS = {CONFLICT: "Left as it is in agy", INVALID: "Needs fixing", HELD: "Held", UNSUPPORTED: "Cannot move"}
 
 
 class Line(NamedTuple):
@@ -31,7 +43,9 @@ class Line(NamedTuple):
     color: str | None = None
 
 
-def render(report: Json, argv: Sequence[str], folder: str | None, *, verbose: bool) -> Iterator[Line]:
+def render(
+    report: Json, argv: Sequence[str], folder: str | None, *, verbose: bool, warnings: Sequence[str] = ()
+) -> Iterator[Line]:
     homes = [(host["name"], user) for host in report["hosts"] for user in host["users"]]
     is_one_home = len(report["hosts"]) == len(homes) == 1
     if is_one_home or verbose:
@@ -39,6 +53,7 @@ def render(report: Json, argv: Sequence[str], folder: str | None, *, verbose: bo
             yield from _home(report, host, user, verbose)
     if not is_one_home:
         yield from _fleet(report)
+    yield from _section("Check your variables", (Line(f"  {warning}", "red") for warning in warnings), "red")
     yield from _section("Next", _next_steps(report, argv, folder))
     yield Line()
 
@@ -50,7 +65,7 @@ def _section(heading: str, lines: Iterable[Line], color: str = _HEADING) -> Iter
 
 def _wrapped(text: str, hanging: int = 2, color: str | None = None) -> list[Line]:
     wrapper = textwrap.TextWrapper(WIDTH, "  ", " " * (2 + hanging), break_long_words=False, break_on_hyphens=False)
-    return [Line(line, color) for line in wrapper.wrap(text)]
+    return [Line(line, color) for paragraph in text.split("\n") for line in wrapper.wrap(paragraph)]
 
 
 def _shortened(lines: list[Line], verbose: bool = False) -> list[Line]:
@@ -59,30 +74,47 @@ def _shortened(lines: list[Line], verbose: bool = False) -> list[Line]:
 
 
 def _home(report: Json, host: str, user: Json, verbose: bool) -> Iterator[Line]:
-    changes = f" ({counted(user['change_count'], 'change')})" if user["change_count"] else ""
+    sizes = [counted(user["change_count"], "change"), *_withdrawn(report, user["withdrawn_count"])]
+    changes = f" ({', '.join(sizes)})" if user["change_count"] else ""
     yield from (Line(), Line(title(report), _HEADING))
     where = f"{host}:{user['home']}" if user["home"] else f"{host} ({user['name']})"
-    yield Line(f"  {where}: {status_label(user['status'], report)}{changes}", _COLORS.get(user["status"], "green"))
+    label = status_label(user["status"], report["action"])
+    yield Line(f"  {where}: {label}{changes}", _COLORS.get(user["status"], "green"))
     yield from _wrapped(user["error"] or "", hanging=0, color="red")
     if doctor := user["doctor"]:
         yield from _wrapped(doctor["summary"], hanging=0)
+        for folder in doctor["source_folders"].values():
+            yield from _wrapped("\n".join(f"- {cause}" for cause in folder.get("keep_because", ())))
         yield Line(f"  agy: {doctor['agy']['version'] or ('not run' if doctor['agy']['found'] else 'not found')}")
-    if report["action"] == "roll_back":
+    if report["action"] == ROLL_BACK:
         yield from _wrapped(", ".join(name for name, it in user["resources"].items() if it["changed"]), hanging=0)
     elif rows := list(_resource_rows(report, user)):
         yield from (Line(), *rows)
     sections: dict[str, list[Json]] = {}
     for finding in sorted(all_findings(user), key=urgency):
         if verbose or needs_attention(finding):
-            heading = _LOST if finding.get("lost_guardrail") else _SECTIONS.get(finding["outcome"])
-            sections.setdefault(heading or finding["outcome"].capitalize(), []).append(finding)
+            sections.setdefault(_heading(report, finding), []).append(finding)
     for heading, findings in sections.items():
         short = [{**it, "detail": it["detail"].replace(f" {user['home']}/", " ~/")} for it in findings]
         lines = _each_finding(short) if verbose else _by_reason(short)
-        yield from _section(heading, lines, "red" if heading == _LOST else _HEADING)
+        yield from _section(heading, lines, "red" if heading in (_LOST, _STOPPED) else _HEADING)
     yield from _section("Changes", (Line(f"  {it['action']:<7}{it['path']}") for it in user["changes"]))
     projects = [Line(f"  agy --project {it['id']}  # {it['path']}") for it in user["projects"]]
     yield from _section("Open a migrated repository", _shortened(projects, verbose))
+
+
+def _withdrawn(report: Json, count: int) -> list[str]:
+    return [f"{counted(count, 'item')} {'to withdraw' if report['check_mode'] else 'withdrawn'}"] if count else []
+
+
+def _heading(report: Json, finding: Json) -> str:
+    if finding["lost_guardrail"]:
+        return _LOST
+    if finding["option"] == CONFIRM_REMOVAL:
+        return _STOPPED
+    if finding["reason"] == WITHDRAWN:
+        return "Would be withdrawn" if report["check_mode"] else "Withdrawn"
+    return _SECTIONS.get(finding["outcome"], str(finding["outcome"]).capitalize())
 
 
 def _resource_rows(report: Json, user: Json) -> Iterator[Line]:
@@ -100,9 +132,10 @@ def _resource_rows(report: Json, user: Json) -> Iterator[Line]:
         yield Line(f"  {name:<13}{state:<14}{'; '.join(filter(None, (moves, rest)))}".rstrip(), color)
 
 
-def _release(finding: Json) -> str:
+def _remedy(finding: Json) -> str:
     option = finding.get("option")
-    return f" To release: -e {PREFIX}{option}=true" if option and option != "policy" else ""
+    verb = "confirm" if option == CONFIRM_REMOVAL else "enable"
+    return f" To {verb}: -e {PREFIX}{option}=true" if option and option != "policy" else ""
 
 
 def _by_reason(findings: list[Json]) -> Iterator[Line]:
@@ -115,41 +148,49 @@ def _by_reason(findings: list[Json]) -> Iterator[Line]:
         # Details may name a path or a setting, and then the first stands for the rest.
         example = "" if all(it["detail"] == first["detail"] for it in group) else "The first: "
         yield from _wrapped(f"{names}: {example}{first['detail']}")
-        if release := _release(first):
-            yield Line(f"   {release}", "cyan")
+        if remedy := _remedy(first):
+            yield Line(f"   {remedy}", "cyan")
 
 
 def _each_finding(findings: list[Json]) -> Iterator[Line]:
     for it in findings:
-        detail = "" if it["outcome"] == MIGRATED else f": {it['detail']}{_release(it)} [{it['reason']}]"
+        detail = "" if it["outcome"] == MIGRATED else f": {it['detail']}{_remedy(it)} [{it['reason']}]"
         yield from _wrapped(f"{it['resource']}: {it['kind']} {it['name']} from {it['source']}{detail}")
 
 
 def _fleet(report: Json) -> Iterator[Line]:
     totals = report["totals"]
     sizes = [counted(totals["hosts"], "host"), counted(totals["users"], "user"), counted(totals["changes"], "change")]
+    sizes += _withdrawn(report, totals["withdrawn"])
     yield from (Line(), Line(f"{title(report)} ({', '.join(sizes)})", _HEADING))
     for status, count in totals["statuses"].items():
         names = some([host["name"] for host in report["hosts"] if host["status"] == status], 5)
-        yield Line(f"  {count:>5} {status_label(status, report):<21}{names}", _COLORS.get(status))
+        yield Line(f"  {count:>5} {status_label(status, report['action']):<21}{names}", _COLORS.get(status))
     outcomes = sum(map(Counter, totals["resources"].values()), Counter[str]())
     if outcomes:
         yield Line("  Items: " + ", ".join(f"{outcomes[it]} {it}" for it in OUTCOMES if outcomes[it]))
-    if doctors := [user["doctor"] for host in report["hosts"] for user in host["users"] if user["doctor"]]:
-        free = sum(all(it["can_be_deleted"] for it in doctor["source_folders"].values()) for doctor in doctors)
-        yield Line(f"  agy no longer needs the source folders of {free} of {counted(len(doctors), 'user')}")
+    if totals["verified"]:
+        ready = f"{totals['ready_to_delete']} of {counted(totals['verified'], 'user')}"
+        yield Line(f"  Ready to delete the source folder: {ready}")
     if halt := report["halt"]:
         verb = "A real run would halt" if report["check_mode"] else "Halted"
         yield Line(f"  {verb} after wave {halt['wave']}: {halt['reason']}.", "red")
-    failed = [Line(f"  {some(it['hosts'], 3)}: {it['error']}", "red") for it in report["failures"]]
+    failed = [Line(f"  {some(it['hosts'], 3)}: {' '.join(it['error'].split())}", "red") for it in report["failures"]]
     yield from _section("Failures", _shortened(failed))
-    yield from _section("Needs a person", _shortened([_attention_row(group) for group in report["attention"]]))
+    sections: dict[str, list[Line]] = {}
+    for group in report["attention"]:
+        is_apart = group["option"] == CONFIRM_REMOVAL or group["reason"] == WITHDRAWN
+        sections.setdefault(_heading(report, group) if is_apart else "Needs a person", []).append(_attention_row(group))
+    for heading, rows in sections.items():
+        yield from _section(heading, _shortened(rows))
 
 
 def _attention_row(group: Json) -> Line:
     kind, color = ("lost guardrail", "red") if group["lost_guardrail"] else (group["outcome"], None)
     extent = f"{counted(group['items'], 'item')} on {counted(len(group['hosts']), 'host')}"
-    return Line(f"  {kind:<15}{group['reason']}: {extent}.{_release(group)}", color)
+    if group["reason"] == WITHDRAWN:
+        return Line(f"  {extent}: {', '.join(group['names'])}{', ...' if group['items'] > len(group['names']) else ''}")
+    return Line(f"  {kind:<15}{group['reason']}: {extent}.{_remedy(group)}", color)
 
 
 def _next_steps(report: Json, argv: Sequence[str], folder: str | None) -> Iterator[Line]:
@@ -158,15 +199,17 @@ def _next_steps(report: Json, argv: Sequence[str], folder: str | None) -> Iterat
     if waiting := [it["review"]["proposed"] for it in users if it["review"] and it["review"]["undecided"]]:
         yield Line(f"  Review, then move to approved/: {some(waiting, 1)}")
         yield Line(f"  Approved rules are applied with: -e {PREFIX}apply_permissions=true")
-    if statuses & {PENDING, DRIFTED}:
+    if report["check_mode"] and report["totals"]["changes"]:
         yield Line(f"  Nothing was changed. To apply: {command_line(argv)}")
-    elif report["halt"] and not report["check_mode"]:
-        yield Line(f"  Once the cause is mended, go on with: {command_line(argv)}")
-    elif CHANGED in statuses and report["action"] == "migrate":
+    elif CHANGED in statuses and report["action"] == DETACH:
+        yield Line("  Before anyone deletes a source folder, run verify.yml: it says who is ready.")
+    elif CHANGED in statuses and report["action"] == MIGRATE and not report["halt"]:
         yield Line(f"  Start agy. To undo: {command_line(argv, '-e', f'{PREFIX}state=absent')}")
     if statuses & {FAILED, UNREACHABLE}:
-        retry = f", with --limit @{folder}/{RETRY}" if folder and len(report["hosts"]) > 1 else ""
-        yield Line(f"  Mend what failed or did not answer, and run again{retry}")
+        retry = retry_command(argv, folder if len(report["hosts"]) > 1 else None, check_mode=report["check_mode"])
+        yield Line(f"  {'Fix what failed, then' if FAILED in statuses else 'To'} try again: {retry}")
+    if REMOVAL_STOPPED in statuses:
+        yield Line("  A removal was stopped. Bring the source back, detach from it, or confirm the removal.", "red")
     if folder:
         yield Line(f"  Report: {folder}/{PAGE}")
     elif len(report["hosts"]) > 1:

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import jinja2
 
-from ..module_utils._formats.values import printable
-from ..module_utils._model.findings import OUTCOMES
-from ._attention import all_findings, urgency
-from ._progress import FAILED, UNREACHABLE
-from ._report import NOT_RUN, STATUSES, UNHEALTHY, Json, status_label, title
-from ._text import counted, some
+from ...module_utils._formats.values import printable
+from ...module_utils._model.findings import OUTCOMES
+from .attention import all_findings, urgency
+from .record import Json
+from .statuses import STATUSES, TO_FOLLOW_UP, status_label, title
+from .text import counted, some
 
-_PARTS = Path(__file__).parent / "page"
+_PARTS = Path(__file__).parent / "assets"
 _FINDING_FIELDS = ("resource", "kind", "name", "outcome", "reason", "detail", "option", "source")
 
 
@@ -28,14 +28,14 @@ def render_page(report: Json) -> str:
     environment.filters.update(counted=counted, printable=printable, some=some)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     totals = report["totals"]
-    labels = {status: status_label(status, report) for status in STATUSES}
+    labels = {status: status_label(status, report["action"]) for status in STATUSES}
     return environment.from_string(template).render(
         report=report,
         title=title(report),
         labels=labels,
         outcomes=OUTCOMES,
         items=sum(map(Counter, totals["resources"].values()), Counter[str]()),
-        behind=sum(totals["statuses"].get(status, 0) for status in (FAILED, UNREACHABLE, NOT_RUN, UNHEALTHY)),
+        behind=sum(totals["statuses"].get(status, 0) for status in TO_FOLLOW_UP),
         reviews=[user["review"] for host in report["hosts"] for user in host["users"] if user["review"]],
         data={"labels": labels, "fields": _FINDING_FIELDS, **_packed(report["hosts"])},
         style=style,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..module_utils._model.options import ALIASES
+from ...module_utils._model.options import ALIASES
 
 ROLE_TAG = "agy_migrate"
 

@@ -5,27 +5,25 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from ._page import render_page
-from ._progress import FAILED, UNREACHABLE
-from ._report import DRIFTED, Json
-
-DATA, PAGE, RETRY, DRIFT = "report.json", "report.html", "retry.hosts", "drifted.hosts"
+from .command import DATA, DRIFT, PAGE, RETRY
+from .page import render_page
+from .record import Json
+from .statuses import DRIFTED, TO_RETRY
 
 
 def publish(report: Json, folder: str) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
     _replace(Path(folder, DATA), json.dumps(report) + "\n")
     _replace(Path(folder, PAGE), render_page(report))
-    for name, statuses in ((RETRY, (FAILED, UNREACHABLE)), (DRIFT, (DRIFTED,))):
-        if hosts := [host["name"] for host in report["hosts"] if _has_status(host, statuses)]:
+    # A retry runs in this order, so a host that did not answer comes last and holds up no other.
+    retry = [host["name"] for status in TO_RETRY for host in report["hosts"] if host["status"] == status]
+    drifted = [host["name"] for host in report["hosts"] if any(it["status"] == DRIFTED for it in host["users"])]
+    for name, hosts in ((RETRY, retry), (DRIFT, drifted)):
+        if hosts:
             _replace(Path(folder, name), "".join(f"{host}\n" for host in hosts))
         else:
             # To --limit, an empty file means every host. A missing one is an error.
             Path(folder, name).unlink(missing_ok=True)
-
-
-def _has_status(host: Json, statuses: tuple[str, ...]) -> bool:
-    return any(it["status"] in statuses for it in (host, *host["users"]))
 
 
 def _replace(path: Path, text: str) -> None:

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 import yaml
 
-from ..module_utils._base.errors import UnreadableError
-from ..module_utils._formats.values import printable
+from ...module_utils._base.errors import UnreadableError
+from ...module_utils._formats.values import printable
 
 
 class Approval(NamedTuple):

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..module_utils._base.errors import MigrationError
-from ._progress import FAILED, UNREACHABLE
-from ._text import counted
+from ...module_utils._base.errors import MigrationError
+from .._report.record import Json
+from .._report.statuses import FAILED, UNREACHABLE
+from .._report.text import counted
 
 ROLLOUT = "__agy_migrate_rollout"
 _SIZE = re.compile(r"[1-9][0-9]*%?")
@@ -27,11 +28,24 @@ def parse_threshold(value: object) -> int:
     return int(text)
 
 
-def halt_reason(troubles: Sequence[str | None], threshold: int, *, is_first: bool) -> str | None:
-    """Takes each host's trouble in one wave. A sleeping laptop is no failure, but it is no canary either."""
-    reached, failed = len(troubles) - troubles.count(UNREACHABLE), troubles.count(FAILED)
+def halt_reason(statuses: Sequence[str], threshold: int, *, is_first: bool) -> str | None:
+    """Takes each host's status in one wave. A sleeping laptop is no failure, but it is no canary either."""
+    reached, failed = len(statuses) - statuses.count(UNREACHABLE), statuses.count(FAILED)
     if failed * 100 > threshold * reached:
         return f"{failed} of {counted(reached, 'host')} that answered failed, and the limit is {threshold}%"
     if is_first and not reached and threshold < 100:
         return "no host of the first wave answered, so nothing was tried out"
+    return None
+
+
+def first_halt(records: Sequence[Json], threshold: int) -> Json | None:
+    """Where the rollout stopped or, in a dry run, would. After the last wave there is nothing to stop."""
+    waves: dict[int | None, list[str]] = {}
+    for record in records:
+        waves.setdefault(record["wave"], []).append(record["status"])
+    waiting = len(records)
+    for number in filter(None, waves):
+        waiting -= len(waves[number])
+        if waiting and (reason := halt_reason(waves[number], threshold, is_first=number == 1)):
+            return {"wave": number, "reason": reason}
     return None

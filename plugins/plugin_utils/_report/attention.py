@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from ..module_utils._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, UNSUPPORTED
-from ._progress import FAILED
+from ...module_utils._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, UNSUPPORTED
+from .record import Json
+from .statuses import FAILED
 
-Json = dict[str, Any]
+WITHDRAWN, CONFIRM_REMOVAL = "withdrawn", "confirm_removal"
 
 _MOST_URGENT_FIRST = (CONFLICT, INVALID, HELD, UNSUPPORTED, ADAPTED, MIGRATED)
 _HOME = re.compile(r"(?<!\S)/(?:home|Users)/[^/\s]+/")
@@ -25,12 +25,18 @@ def needs_attention(finding: Json) -> bool:
     return finding["outcome"] not in (MIGRATED, ADAPTED)
 
 
-def urgency(finding: Json) -> tuple[bool, int, bool]:
-    """A sort key: lost guardrails first, and within an outcome what an option would release."""
-    return not finding["lost_guardrail"], _MOST_URGENT_FIRST.index(finding["outcome"]), not finding["option"]
+def urgency(finding: Json) -> tuple[bool, bool, int, bool]:
+    """A sort key: lost guardrails first, then removals, and within an outcome what an option would enable."""
+    is_removal = finding["option"] == CONFIRM_REMOVAL or finding["reason"] == WITHDRAWN
+    return (
+        not finding["lost_guardrail"],
+        not is_removal,
+        _MOST_URGENT_FIRST.index(finding["outcome"]),
+        not finding["option"],
+    )
 
 
-def failures(hosts: list[Json]) -> list[Json]:
+def failures(hosts: Sequence[Json]) -> list[Json]:
     """The same mistake in two people's homes is one failure."""
     groups: dict[str, dict[str, None]] = {}
     for host in hosts:
@@ -39,7 +45,7 @@ def failures(hosts: list[Json]) -> list[Json]:
     return [{"error": error, "hosts": list(at)} for error, at in sorted(groups.items(), key=lambda it: -len(it[1]))]
 
 
-def attention(hosts: list[Json]) -> list[Json]:
+def attention(hosts: Sequence[Json]) -> list[Json]:
     """What did not arrive, by reason."""
     groups: dict[tuple[str, bool], list[tuple[str, Json]]] = {}
     for host, finding in _not_arrived(hosts):
@@ -47,7 +53,7 @@ def attention(hosts: list[Json]) -> list[Json]:
     return sorted(map(_summary, groups.values()), key=lambda it: (*urgency(it), -len(it["hosts"]), it["reason"]))
 
 
-def _not_arrived(hosts: list[Json]) -> Iterator[tuple[str, Json]]:
+def _not_arrived(hosts: Sequence[Json]) -> Iterator[tuple[str, Json]]:
     for host in hosts:
         for user in host["users"]:
             yield from ((host["name"], finding) for finding in all_findings(user) if needs_attention(finding))

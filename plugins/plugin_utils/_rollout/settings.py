@@ -12,7 +12,8 @@ from ansible.module_utils.basic import missing_required_lib
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.common.yaml import yaml_load
 
-from ..module_utils._base.errors import MigrationError
+from ...module_utils._base.errors import MigrationError
+from .._report.command import PREFIX
 
 try:
     import jsonschema
@@ -21,10 +22,9 @@ except ImportError:
 else:
     HAS_JSONSCHEMA = True
 
-PREFIX = "agy_migrate_"
 PLAYBOOK_VARIABLES = ("agy_migrate_waves", "agy_migrate_max_fail_percentage")
 
-_COLLECTION = Path(__file__).resolve().parents[2]
+_COLLECTION = Path(__file__).resolve().parents[3]
 # Read on import, which Ansible does once, before it forks a worker for each host.
 _ROLE_SPEC = yaml_load((_COLLECTION / "roles/agy_migrate/meta/argument_specs.yml").read_bytes())
 _OPTIONS: dict[str, Any] = _ROLE_SPEC["argument_specs"]["main"]["options"]

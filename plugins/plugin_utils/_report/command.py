@@ -9,7 +9,11 @@ import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 
+PREFIX = "agy_migrate_"
+DATA, PAGE, RETRY, DRIFT = "report.json", "report.html", "retry.hosts", "drifted.hosts"
+
 _CHECK_AMONG_FLAGS = re.compile(r"-[bCDkKv]+")
+_LIMIT = ("-l", "--limit")
 _OWN_ASSIGNMENT = re.compile(r"(?:-e|--extra-vars=)?agy_migrate_\w+=\S*")
 _PLAIN_OPTION = re.compile(r"--(?:inventory|limit|tags|skip-tags|user|forks|become-user)=\S*")
 
@@ -20,6 +24,15 @@ def command_line(argv: Sequence[str], *added: str) -> str:
     return " ".join([os.path.basename(argv[0]), *words, *map(shlex.quote, added)])
 
 
+def retry_command(argv: Sequence[str], folder: str | None, *, check_mode: bool) -> str:
+    """The retry of a dry run is a dry run."""
+    check = ["--check"] if check_mode else []
+    if not folder:
+        return command_line(argv, *check)
+    kept = [word for before, word in zip(["", *argv], argv) if before not in _LIMIT and not word.startswith(_LIMIT)]
+    return command_line(kept, *check, "--limit", f"@{folder}/{RETRY}")
+
+
 def _without_check(word: str) -> str:
     if _CHECK_AMONG_FLAGS.fullmatch(word):
         return word.replace("C", "").removesuffix("-")
@@ -28,7 +41,7 @@ def _without_check(word: str) -> str:
 
 def _shown(word: str) -> str:
     with suppress(ValueError):
-        if isinstance(values := json.loads(word), dict) and all(name.startswith("agy_migrate_") for name in values):
+        if isinstance(values := json.loads(word), dict) and all(name.startswith(PREFIX) for name in values):
             return shlex.quote(word)
     is_harmless = all(_OWN_ASSIGNMENT.fullmatch(part) or _PLAIN_OPTION.fullmatch(part) for part in word.split())
     return shlex.quote(word) if is_harmless or not re.search(r"[={\[]", word) else "<as before>"

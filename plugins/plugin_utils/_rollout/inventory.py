@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
 
-from ..module_utils._base.errors import MigrationError
+from ...module_utils._base.errors import MigrationError
+from .._report.command import RETRY
 
 _DEFAULT = "/etc/ansible/hosts"
 
@@ -24,6 +26,19 @@ def host_pattern(sources: Sequence[str], hosts: Collection[str]) -> str:
             f"The inventory {', '.join(sources)} is empty or does not parse. To migrate this machine, give none."
         )
     return "all"
+
+
+def pattern_of(hosts: Iterable[str]) -> str:
+    """With a comma in it, a pattern is not also split at colons and spaces."""
+    return "".join(f"{host}," for host in hosts)
+
+
+def retry_order(limit: str | None, hosts: Collection[str]) -> list[str]:
+    """--limit keeps the inventory's order, in which a host that is still asleep would be the canary again."""
+    path = Path((limit or "").removeprefix("@"))
+    if not (limit and limit.startswith("@") and path.name == RETRY and path.is_file()):
+        return []
+    return [name for name in path.read_text(encoding="utf-8").splitlines() if name in hosts]
 
 
 def require_parsed(sources: Sequence[str], parsed: Collection[str]) -> None:

@@ -1,0 +1,54 @@
+"""For each account of a host: how to become it, and the modules' options for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from ...module_utils._base.errors import MigrationError
+from ...module_utils._entry.arguments import HOME_SPEC, MIGRATION_SPEC, SOURCE_SPEC
+from .._report.record import Json
+from .review import Review
+
+# The account's name while only SSH knows whom it logs in as.
+LOGIN_USER = "login user"
+
+
+class Account(NamedTuple):
+    user: str
+    home: str | None
+    become: bool = True
+    # Found by `all`. If discovery could not look into its home, it may turn out to have no setup.
+    discovered: bool = False
+
+
+def describe(account: Account, settings: Mapping[str, Any], host: str, review_dir: str | None) -> Json:
+    values = {**settings, "home": account.home, "require_source": account.discovered}
+    values.update(model=settings["smoke_model"], timeout=settings["smoke_timeout"])
+    error = ""
+    if review_dir:
+        try:
+            values.update(_approval(Review(review_dir, host, account.user), settings["apply_permissions"]))
+        except MigrationError as problem:
+            error = str(problem)
+
+    def given(names: Iterable[str]) -> Json:
+        return {name: values[name] for name in names if values.get(name) is not None}
+
+    return {
+        **account._asdict(),
+        "name": account.user or LOGIN_USER,
+        "become_user": account.user or "root",
+        "review_dir": review_dir,
+        "error": error,
+        "arguments": given(MIGRATION_SPEC),
+        "doctor": given([*HOME_SPEC, *SOURCE_SPEC, "run_agy", "extra_path"]),
+        "smoke": given([*HOME_SPEC, "model", "timeout"]),
+    }
+
+
+def _approval(review: Review, apply_permissions: bool | None) -> Json:
+    if approval := review.approval():
+        return {"return_proposal": True, "approved_permissions": approval.allow}
+    # Nothing is added without an approved file. Only the user's own `false` withdraws earlier approvals.
+    return {"return_proposal": True, "apply_permissions": None if apply_permissions else apply_permissions}
