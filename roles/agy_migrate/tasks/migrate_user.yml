@@ -6,8 +6,8 @@
     - name: migrate_user | Plan every resource, and apply the plan if one pass is enough
       devfleet.antigravity.agy_migration:
         only: "{{ __agy_migrate_host.resources }}"
-      # Variables, because the inventory's ansible_become_user would win over the keyword. Not on the block, since
-      # every task would evaluate them.
+      # Variables, because the inventory's ansible_become_user would win over the keyword.
+      # Not on the block, where every task would pay for evaluating them.
       vars: &as_the_user
         ansible_become: "{{ __agy_migrate_account.become }}"
         ansible_become_user: "{{ __agy_migrate_account.become_user }}"
