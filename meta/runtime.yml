@@ -17,6 +17,8 @@ plugin_routing:
   modules:
     agy_commands_import:
       action_plugin: devfleet.antigravity.agy_migration
+    agy_doctor:
+      action_plugin: devfleet.antigravity.agy_migration
     agy_hooks_import:
       action_plugin: devfleet.antigravity.agy_migration
     agy_mcp_merge:

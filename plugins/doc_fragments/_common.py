@@ -47,15 +47,8 @@ options:
     type: str
 """
 
-    MIGRATION = r"""
+    SCOPE = r"""
 options:
-  state:
-    description:
-      - V(present) migrates, and brings an earlier migration up to date.
-      - V(absent) rolls back. It needs neither the source nor any opt-in, and keeps what the user has edited since.
-    type: str
-    choices: [present, absent]
-    default: present
   roots:
     description:
       - Only projects in these folders are in scope. What an earlier run did for others is left alone.
@@ -63,10 +56,6 @@ options:
     type: list
     elements: str
     default: []
-  brief:
-    description: Return counts in place of the changes, and of the findings of what arrived. Faster on large homes.
-    type: bool
-    default: false
   toml_library:
     description:
       - Internal; do not set it. When O(sources) has V(codex), the controller fills it with its TOML library, so that
@@ -109,6 +98,34 @@ options:
         description: Fail before any write if a deny rule, ask rule, blocking hook or sandbox would not hold under agy.
         type: bool
         default: false
+"""
+
+    MIGRATION = r"""
+options:
+  state:
+    description:
+      - V(present) migrates, and brings an earlier migration up to date.
+      - V(detached) migrates, and copies what agy still uses from the source's folder. No later run reads that
+        source, whatever its state, until the home is rolled back.
+      - V(absent) rolls back. It needs neither the source nor any opt-in, and keeps what the user has edited since.
+    type: str
+    choices: [present, detached, absent]
+    default: present
+  confirm_removal:
+    description:
+      - Go ahead with a removal that was stopped because it takes most of what came from a source, because that source
+        was replaced, emptied or moved, or because a rollback would take the only copies.
+    type: bool
+    default: false
+  removal_stopped:
+    description:
+      - For a task that carries out one resource of a plan from M(devfleet.antigravity.agy_migration), the key of this
+        name in that plan's result. One resource alone cannot tell whether most of a source is gone.
+    type: dict
+  brief:
+    description: Return counts in place of the changes, and of the findings of what arrived. Faster on large homes.
+    type: bool
+    default: false
 attributes:
   check_mode:
     description: Can predict its changes without making them.
@@ -122,6 +139,9 @@ attributes:
     support: full
 notes:
   - The source is only read. Nothing that the user wrote or edited in agy's files is overwritten.
+  - O(include_repos), O(include_orphan_memory), O(promote_project_mcp), O(bridge_remote_mcp) and O(apply_permissions)
+    have three values. V(true) adds. Unset keeps what an earlier run added, and brings it up to date. V(false)
+    withdraws it.
   - All the migration modules take the same options, so that C(module_defaults) can set them once for the group
     C(devfleet.antigravity.migrate).
 """
@@ -131,7 +151,6 @@ options:
   include_repos:
     description: Write into the git repositories that the source trusts.
     type: bool
-    default: false
 """
 
     PROJECTS = r"""
@@ -147,7 +166,6 @@ options:
   include_orphan_memory:
     description: Make global the notes whose project folder is gone.
     type: bool
-    default: false
 """
 
     PROMOTION = r"""
@@ -155,7 +173,6 @@ options:
   promote_project_mcp:
     description: Merge approved project servers into the global file, renamed where names clash.
     type: bool
-    default: false
 """
 
     BRIDGE = r"""
@@ -165,15 +182,17 @@ options:
       - Reach SSE servers, and remote servers that use variables, through
         C(npx mcp-remote). That downloads the package when agy first starts such a server.
     type: bool
-    default: false
 """
 
-    PERMISSIONS = r"""
+    ALLOW_RULES = r"""
 options:
   apply_permissions:
     description: Apply the allow list of the proposal.
     type: bool
-    default: false
+"""
+
+    PERMISSIONS = r"""
+options:
   approved_permissions:
     description: The agy rules that O(apply_permissions=true) applies, in place of the host's proposal.
     type: list
@@ -203,7 +222,6 @@ options:
   include_repos:
     description: No effect on this module.
     type: bool
-    default: false
   register_projects:
     description: No effect on this module.
     type: bool
@@ -211,19 +229,15 @@ options:
   include_orphan_memory:
     description: No effect on this module.
     type: bool
-    default: false
   promote_project_mcp:
     description: No effect on this module.
     type: bool
-    default: false
   bridge_remote_mcp:
     description: No effect on this module.
     type: bool
-    default: false
   apply_permissions:
     description: No effect on this module.
     type: bool
-    default: false
   approved_permissions:
     description: No effect on this module.
     type: list

@@ -12,13 +12,20 @@ version_added: 1.0.0
 description:
   - Checks all of the user's agy files, and those of each migrated repository, for wrong shapes, rule triggers, sizes,
     dangling links, missing programs and scripts, exposed secrets, and edits since the migration.
-  - Says whether agy still needs the Claude Code or Codex folder.
+  - Says whether the Claude Code or Codex folder can be deleted. Give it the opt-ins, O(roots) and O(policy) of the
+    migration, so that what those leave out on purpose does not count as left behind.
   - Where agy is installed, adds its version, its models, and the results of its own checks that need no login.
   - An unhealthy home does not fail the task. Test RV(healthy).
 author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - devfleet.antigravity._common
   - devfleet.antigravity._common.sources
+  - devfleet.antigravity._common.scope
+  - devfleet.antigravity._common.repositories
+  - devfleet.antigravity._common.memory
+  - devfleet.antigravity._common.promotion
+  - devfleet.antigravity._common.bridge
+  - devfleet.antigravity._common.allow_rules
 options:
   run_agy:
     description: Whether to start agy, if it is found. It gets a throwaway home with copies of the files to check.
@@ -77,7 +84,7 @@ msg:
   description: The verdict, and whether each source folder can be deleted.
   type: str
   returned: always
-  sample: "Healthy. Keep the Claude folder /home/ana/.claude: it is used by 2 of agy's files."
+  sample: "Healthy. Keep the Claude folder /home/ana/.claude. Left behind (include_repos): db."
 changes:
   description: Always empty.
   type: list
@@ -107,8 +114,8 @@ findings:
 source_folders:
   description:
     - For each of O(sources), its folder and the agy files that lead into it.
-    - C(can_be_deleted) is true when none does, and the home is migrated and healthy. What was not migrated, such as
-      transcripts, goes with the folder.
+    - C(can_be_deleted) is true when none does, nothing that could move is left behind, and the home is migrated and
+      healthy. Otherwise C(keep_because) says why. What cannot move, such as transcripts, goes with the folder.
   type: dict
   returned: success
   sample:
@@ -116,6 +123,8 @@ source_folders:
       path: /home/ana/.claude
       exists: true
       needed_by: [/home/ana/.gemini/config/skills.json]
+      detached: false
+      keep_because: ["It is used by 1 of agy's files: set the state to detached."]
       can_be_deleted: false
 agy:
   description: What agy says of itself. A value is null where agy was not asked or did not tell.
@@ -153,18 +162,17 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._base.errors import MigrationError
 from ..module_utils._base.files import encodable, from_home
-from ..module_utils._entry.arguments import HOME_SPEC, SOURCE_SPEC, options_from
+from ..module_utils._entry.arguments import DOCTOR_SPEC, options_from
+from ..module_utils._entry.doctor import diagnose
 from ..module_utils._entry.workdir import leave_closed_folder
 from ..module_utils._formats.values import printable
-from ..module_utils._verify.doctor import examine
 
 
 def main() -> None:
     leave_closed_folder()
     module = AnsibleModule(
         argument_spec={
-            **HOME_SPEC,
-            **SOURCE_SPEC,
+            **DOCTOR_SPEC,
             "run_agy": {"type": "bool", "default": True},
             "timeout": {"type": "int", "default": 30},
             "extra_path": {"type": "list", "elements": "str", "default": []},
@@ -175,7 +183,7 @@ def main() -> None:
     try:
         options = options_from(params)
         extra_path = [from_home(options.home, folder) for folder in params["extra_path"]]
-        result = examine(options, run_agy=params["run_agy"], timeout=params["timeout"], extra_path=extra_path)
+        result = diagnose(options, run_agy=params["run_agy"], timeout=params["timeout"], extra_path=extra_path)
     except MigrationError as error:
         module.fail_json(msg=printable(str(error)))
     module.exit_json(**encodable(result))

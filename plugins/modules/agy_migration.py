@@ -18,12 +18,14 @@ author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - devfleet.antigravity._common
   - devfleet.antigravity._common.sources
+  - devfleet.antigravity._common.scope
   - devfleet.antigravity._common.migration
   - devfleet.antigravity._common.repositories
   - devfleet.antigravity._common.projects
   - devfleet.antigravity._common.memory
   - devfleet.antigravity._common.promotion
   - devfleet.antigravity._common.bridge
+  - devfleet.antigravity._common.allow_rules
   - devfleet.antigravity._common.permissions
   - devfleet.antigravity._common.agents
 options:
@@ -61,6 +63,10 @@ EXAMPLES = r"""
   devfleet.antigravity.agy_migration:
     only: [mcp, settings]
 
+- name: Make agy independent of the Claude folder
+  devfleet.antigravity.agy_migration:
+    state: detached
+
 - name: Roll back
   devfleet.antigravity.agy_migration:
     state: absent
@@ -81,6 +87,22 @@ changes:
     action: {description: What happens to the path., type: str, choices: [create, update, remove]}
     path: {description: The absolute path., type: str}
     type: {description: What is at the path., type: str, choices: [file, link, folder]}
+withdrawn_count:
+  description: The number of items that are removed from agy. Each has a finding with the reason V(withdrawn).
+  type: int
+  returned: success
+removal_stopped:
+  description:
+    - For each source from which nothing is withdrawn, why not. It is V(gone), V(replaced), V(emptied) or
+      V(elsewhere), or V(most) of what came from it would go.
+  type: dict
+  returned: success
+  sample: {claude: replaced}
+detached:
+  description: The source tools that the home is detached from.
+  type: list
+  elements: str
+  returned: success
 change_count:
   description: The number of changes, with O(brief=true) too.
   type: int

@@ -21,8 +21,10 @@ author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - devfleet.antigravity._common
   - devfleet.antigravity._common.sources
+  - devfleet.antigravity._common.scope
   - devfleet.antigravity._common.migration
   - devfleet.antigravity._common.promotion
+  - devfleet.antigravity._common.allow_rules
   - devfleet.antigravity._common.permissions
   - devfleet.antigravity._common.without_effect
 seealso:

@@ -18,6 +18,7 @@ author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - devfleet.antigravity._common
   - devfleet.antigravity._common.sources
+  - devfleet.antigravity._common.scope
   - devfleet.antigravity._common.migration
   - devfleet.antigravity._common.repositories
   - devfleet.antigravity._common.without_effect

@@ -16,6 +16,9 @@ from tests.support.home import STATE, Home
 
 LEDGER = f"{STATE}/ledger.json"
 STAGING = ".agy-migrate.tmp"
+# It is empty and no part of a plan. test_races.py covers it.
+LOCK = ".agy-migrate.lock"
+WITHDRAWN = f"{STATE}/withdrawn"
 
 NEED_SPACE = ("open", "write", "fsync", "mkdir", "symlink", "link")
 CALLS = (*NEED_SPACE, "replace", "rename", "unlink", "rmdir", "chmod", "fchmod")
@@ -37,7 +40,7 @@ def intercepted(handler, calls=CALLS):
 
     def through(name, function, *arguments, **options):
         proceed = partial(function, *arguments, **options)
-        return handler(name, arguments, proceed) if name in calls else proceed()
+        return handler(name, arguments, proceed) if name in calls and LOCK not in str(arguments[0]) else proceed()
 
     class Stream(io.FileIO):
         def write(self, data):
@@ -60,7 +63,7 @@ def read(home):
     """As `Home.snapshot`, in a quarter of the time."""
     found, folders, start = {}, [str(home.path)], len(str(home.path)) + 1
     for folder in folders:
-        for entry in os.scandir(folder):
+        for entry in (it for it in os.scandir(folder) if it.name != LOCK):
             mode, content = entry.stat(follow_symlinks=False).st_mode, None
             if stat.S_ISDIR(mode):
                 folders.append(entry.path)
@@ -98,12 +101,16 @@ def comparable(files):
         return files
     mode, content = files[LEDGER]
     ledger = json.loads(content)
-    ledger.update(artifacts=[row[:6] for row in ledger["artifacts"]], staging=None, checksum=None)
+    ledger.update(artifacts=[[*row[:6], *row[8:]] for row in ledger["artifacts"]], staging=None, checksum=None)
     return {**files, LEDGER: (mode, json.dumps(ledger))}
 
 
 def run_as_the_role(home, **options):
-    """A dry run of all, then one run for each resource that has something to change."""
-    for name, resource in home.run(check=True, **options)["resources"].items():
+    """A dry run of all, then one run for each resource that has something to change. Detaching takes one pass."""
+    if options.get("state") == "detached":
+        home.run(**options)
+        return
+    plan = home.run(check=True, **options)
+    for name, resource in plan["resources"].items():
         if resource["changed"]:
-            home.run(**{**options, "only": name})
+            home.run(**{**options, "only": name, "removal_stopped": plan["removal_stopped"]})

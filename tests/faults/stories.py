@@ -52,3 +52,16 @@ def move_on(home):
     home.note(home / "shop", "staging", markdown(long_note(1), description="Staging"))
     shutil.rmtree(home / ".claude/plugins/cache")
     home.plugin("tool@shop", {"lib/part": "Now in a folder.\n", "bin": "Now a file.\n"}, version="2.0.0")
+
+
+def collector(home):
+    """Has things that agy uses where they are, and things that can be lost."""
+    home.write(".claude/hooks/check.sh", "exit 2\n")
+    home.settings(hooks={"PreToolUse": [{"hooks": [{"command": "sh ~/.claude/hooks/check.sh"}]}]})
+    home.write(".claude/skills/go/SKILL.md", markdown(name="go", description="Go"))
+    newcomer(home)
+
+
+def clear_out(home):
+    home.write(".claude.json", {})
+    (home / ".claude/commands/sync.md").unlink()

@@ -1,4 +1,4 @@
-"""Stops an apply, an update and a rollback at every call that changes the disk. `pytest -s` prints how many."""
+"""Stops each kind of run at every call that changes the disk. `pytest -s` prints how many."""
 
 import errno
 import itertools
@@ -14,6 +14,7 @@ from tests.faults import stories
 from tests.faults.disk import (
     CALLS,
     LEDGER,
+    LOCK,
     NEED_SPACE,
     STAGING,
     comparable,
@@ -29,6 +30,7 @@ pytestmark = pytest.mark.usefixtures("one_script")
 
 PRESENT = stories.EVERYTHING
 ABSENT = {"state": "absent"}
+DETACHED = {**PRESENT, "state": "detached"}
 KILLED = 77
 
 # Who it is, what changes in the source after a first migration, and the run that is stopped.
@@ -36,6 +38,8 @@ STORIES = {
     "first-apply": (stories.newcomer, None, PRESENT),
     "apply": (stories.veteran, None, PRESENT),
     "update": (stories.veteran, stories.move_on, PRESENT),
+    "withdrawal": (stories.collector, stories.clear_out, PRESENT),
+    "detach": (stories.collector, lambda home: None, DETACHED),
     "rollback": (stories.veteran, lambda home: None, ABSENT),
     "last-rollback": (stories.newcomer, lambda home: None, ABSENT),
 }
@@ -70,8 +74,10 @@ class Story:
 
         # What a single undisturbed migration makes of this source, with no history behind it.
         restore(home, self.untouched)
-        home.run(**PRESENT)
-        self.migrated = comparable(read(home))
+        self.migration = DETACHED if self.options == DETACHED else PRESENT
+        home.run(**self.migration)
+        # Only a withdrawal leaves a trace.
+        self.migrated = comparable(self.end if name == "withdrawal" else read(home))
         self._checked = set()
 
     def run(self):
@@ -84,7 +90,7 @@ class Story:
 
     def _seen_by_git(self):
         listings = {root: git(self.home / root, "ls-files", "-oz", "--exclude-standard") for root in self._repositories}
-        return {root + name for root, listing in listings.items() for name in listing.split("\0")[:-1]}
+        return {root + name for root, listing in listings.items() for name in listing.split("\0")[:-1]} - {LOCK}
 
     def check(self, files, each_staged_file=True):
         """Holds what a stopped run left to the promises. Many points leave the same, and one check does for those."""
@@ -124,7 +130,7 @@ class Story:
             assert is_harmless and SECRET not in str(files[name]), f"git add -A would take {name}"
 
     def _check_recovery(self, files, run):
-        for options, expected in ((PRESENT, self.migrated), (ABSENT, self.untouched)):
+        for options, expected in ((self.migration, self.migrated), (ABSENT, self.untouched)):
             restore(self.home, files)
             run(**options)
             assert comparable(read(self.home)) == expected

@@ -3,8 +3,9 @@
 import itertools
 import json
 import os
+import re
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -39,8 +40,9 @@ scope_options = {
     "only": st.just([]) | st.lists(st.sampled_from(RESOURCES), min_size=1, max_size=5, unique=True),
     "roots": st.sampled_from([[], [], ["shop"], ["blog"]]),
 }
-applies = st.fixed_dictionaries({**scope_options, **dict.fromkeys(OPT_INS, st.booleans())})
-rollbacks = st.fixed_dictionaries({**scope_options, "state": st.just("absent")})
+opt_ins = dict.fromkeys(OPT_INS, st.sampled_from([True, True, None, None, False]))
+applies = st.fixed_dictionaries({**scope_options, **opt_ins, "confirm_removal": st.sampled_from([False, False, True])})
+rollbacks = st.fixed_dictionaries({**scope_options, "state": st.just("absent"), "confirm_removal": st.just(True)})
 
 TALLY = Counter()
 
@@ -55,6 +57,11 @@ def is_target(name):
 
 def differences(a, b):
     return {name: (a.get(name), b.get(name)) for name in {*a, *b} if a.get(name) != b.get(name)}
+
+
+def marks_in(files):
+    contents = (it for name, (_, it) in files.items() if isinstance(it, bytes) and STAGING not in name)
+    return {mark for content in contents for mark in re.findall(rb"mark-\d+-", content)}
 
 
 def split(files):
@@ -73,12 +80,15 @@ class History(RuleBasedStateMachine):
         self.their_rules = set()
         self.their_comments = set()
         self.was_killed = False
+        self.marks = defaultdict(list)
+        self.superseded = set()
         # The targets as a rollback must leave them; None once someone has edited them in the midst of a migration.
         self.baseline = {}
         self.is_untouched = True
 
     @initialize(options=st.none() | applies)
     def move_in(self, options):
+        self.home.state(firstStartTime="first")
         for project in PROJECTS:
             repository(self.home / project)
             self.trust(project, True)
@@ -95,7 +105,7 @@ class History(RuleBasedStateMachine):
         with self.cleanup:
             if self.is_untouched:
                 self.check_that_the_past_does_not_show()
-            self.home.roll_back()
+            self.home.roll_back(confirm_removal=True)
             self.nothing_of_the_users_is_lost()
             assert not (self.home / LEDGER).exists()
             assert self.baseline is None or differences(self.baseline, split(read(self.home))[0]) == {}
@@ -103,9 +113,9 @@ class History(RuleBasedStateMachine):
 
     def check_that_the_past_does_not_show(self):
         def migrate():
-            self.home.run(approved_permissions=[], **dict.fromkeys(OPT_INS, True))
+            self.home.run(approved_permissions=[], confirm_removal=True, **dict.fromkeys(OPT_INS, True))
             # Under apply_permissions the proposal stays as it was reviewed.
-            return {key: it[:2] for key, it in self.records().items() if "proposed" not in key.path}
+            return {key: it[:2] for key, it in self.records().items() if not re.search("proposed|withdrawn", key.path)}
 
         files = read(self.home)
         after_this_history = migrate()
@@ -127,12 +137,13 @@ class History(RuleBasedStateMachine):
         state = self.home.json(".claude.json")
         servers = (state["projects"][str(self.home / scope)] if scope else state).setdefault("mcpServers", {})
         servers.pop(name, None)
-        servers.update({name: server(token)} if token else {})
+        servers.update({name: {**server(token), "args": [self.mark((scope, name))]}} if token else {})
         self.home.write(".claude.json", state)
 
     @rule(scope=scopes, name=names, paragraphs=st.integers(0, 3))
     def set_note(self, scope, name, paragraphs):
-        path = self.home.note(self.home / scope, name, long_note(paragraphs))
+        text = self.mark((scope, "note", name)) + long_note(paragraphs) if paragraphs else ""
+        path = self.home.note(self.home / scope, name, text)
         if not paragraphs:
             path.unlink()
 
@@ -143,7 +154,8 @@ class History(RuleBasedStateMachine):
         text=st.sampled_from([None, "Do it.\n", markdown(name="one", description="Does it")]),
     )
     def set_prompt(self, scope, place, name, text):
-        path = self.home.write(os.path.normpath(self.home / scope / ".claude" / place.format(name)), text or "")
+        path = os.path.normpath(self.home / scope / ".claude" / place.format(name))
+        path = self.home.write(path, text + self.mark(path) if text else "")
         if not text:
             path.unlink()
 
@@ -163,6 +175,30 @@ class History(RuleBasedStateMachine):
         shutil.rmtree(self.home / ".claude/plugins/cache", ignore_errors=True)
         self.home.plugin("tool@shop", PLUGINS[version], version=str(version), enabled=is_enabled)
 
+    @rule(fate=st.sampled_from(["deleted", "started again", "moved"]), options=applies, is_restored=st.booleans())
+    def lose_the_source(self, fate, options, is_restored):
+        before = read(self.home)
+        if fate == "moved":
+            (self.home / ".claude").rename(self.home / "elsewhere")
+            (self.home / ".claude.json").rename(self.home / "elsewhere/.claude.json")
+            self.run_both_ways({**options, "claude_dir": "elsewhere"})
+            shutil.rmtree(self.home / "elsewhere")
+            is_restored = True
+        else:
+            shutil.rmtree(self.home / ".claude")
+            (self.home / ".claude.json").unlink()
+            if fate == "started again" or not is_restored:
+                self.home.state(
+                    firstStartTime=str(next(self.serial)), projects={str(self.home / it): {} for it in PROJECTS}
+                )
+                self.home.settings()
+            self.run_both_ways(options)
+        if is_restored:
+            restore(self.home, {**split(read(self.home))[0], **split(before)[1]})
+        # What a missing file of the source leaves in place is a trace of the past.
+        self.is_untouched = False
+        TALLY.update(lost_sources=1)
+
     # The user and agy change the targets.
 
     def edited(self):
@@ -175,7 +211,11 @@ class History(RuleBasedStateMachine):
         return self.home.text(path) if (self.home / path).exists() else ""
 
     def our_files(self):
-        paths = sorted(key.path for key in self.records() if key.kind == "node" and "/runtime/" not in key.path)
+        paths = sorted(
+            key.path
+            for key in self.records()
+            if key.kind == "node" and not re.search("/runtime/|/withdrawn/", key.path)
+        )
         return [path for path in paths if os.path.isfile(path) and not os.path.islink(path)]
 
     @rule(path=st.sampled_from(SERVER_FILES), name=names)
@@ -199,6 +239,14 @@ class History(RuleBasedStateMachine):
         if text not in self.text_of(SETTINGS) and not self.was_killed:
             self.home.write(SETTINGS, jsonc.edit_list(self.text_of(SETTINGS), ("permissions", "deny"), append=[text]))
             self.their_rules.add(text)
+            self.edited()
+
+    @rule()
+    def remove_trust_and_allow_rules(self):
+        if text := self.text_of(SETTINGS):
+            self.home.write(
+                SETTINGS, jsonc.edit(jsonc.edit(text, (), drop=["trustedWorkspaces"]), ("permissions",), drop=["allow"])
+            )
             self.edited()
 
     @rule(path=st.sampled_from(SHARED_FILES))
@@ -246,6 +294,12 @@ class History(RuleBasedStateMachine):
     def apply_everywhere(self, options):
         self.run_both_ways({**options, "only": [], "roots": [], "include_repos": True})
 
+    @rule(options=applies)
+    def detach(self, options):
+        self.run_both_ways({**options, "state": "detached"})
+        self.is_untouched = False
+        TALLY.update(detachments=1)
+
     @rule(options=rollbacks)
     def roll_back(self, options):
         self.run_both_ways(options)
@@ -260,8 +314,10 @@ class History(RuleBasedStateMachine):
                 raise Killed
             return proceed()
 
+        before = read(self.home)
         with suppress(Killed), intercepted(handler):
             self.home.run(**options)
+        self.check_that_no_text_is_lost(before, options)
         self.check_git()
 
     def run_both_ways(self, options):
@@ -274,7 +330,25 @@ class History(RuleBasedStateMachine):
         after = read(self.home)
         assert differences(by_value(after), by_value(by_resource)) == {}
         assert split(after)[1] == split(before)[1], "the source changed"
+        self.check_that_no_text_is_lost(before, options)
         self.check_git()
+
+    def check_that_no_text_is_lost(self, before, options):
+        """Each version of an item has its own mark. Only a newer version, or a rollback, may take its last copy."""
+        lost = marks_in(before) - marks_in(read(self.home)) if options.get("state") != "absent" else set()
+        assert lost - self.superseded == set()
+
+    def mark(self, place):
+        """For the next version of the item at this place."""
+        mark, identity = f"mark-{next(self.serial)}-", self.identity()
+        for earlier, known_by in self.marks[place]:
+            if known_by == identity:
+                self.superseded.add(earlier.encode())
+        self.marks[place].append((mark, identity))
+        return mark
+
+    def identity(self):
+        return self.home.json(".claude.json").get("firstStartTime")
 
     def check_git(self):
         for project in PROJECTS:
@@ -318,4 +392,4 @@ def test_histories(number):
     )
     run_state_machine_as_test(machine, settings=chosen)
     print(f"\n{dict(TALLY)}")
-    assert TALLY["runs_with_changes"] and TALLY["exact_rollbacks"]
+    assert all(TALLY[it] for it in ("runs_with_changes", "exact_rollbacks", "lost_sources", "detachments"))

@@ -173,3 +173,10 @@ def test_a_plugin_changes_while_we_copy_it(home, monkeypatch, change):
     home.run()
     assert comparable(read(home)) == disturbed
     assert os.path.exists(home / CONFIG / "plugins/tool/source/run.sh") == (change == "rewritten")
+
+
+def test_the_lock_file_of_a_killed_run_goes_with_the_next(home):
+    home.write(".claude/commands/go.md", "Go.\n")
+    home.apply()
+    home.write(lock.LOCK_FILE, "")
+    assert home.apply()["changes"] == [{"action": "remove", "path": str(home / lock.LOCK_FILE), "type": "file"}]

@@ -20,6 +20,8 @@ class Session(NamedTuple):
     skills: dict
     # What the model gets for each file that it views: the text, then the rules that match it.
     views: dict
+    # The always-on rules, and the list of those that load on demand.
+    rules: str
 
 
 def session(home, workspaces, skills_paths=(), files=()):
@@ -39,8 +41,9 @@ def session(home, workspaces, skills_paths=(), files=()):
     listed = result["prompt"].partition("Available skills:")[2].rpartition("</skills>")[0]
     fields = iter(_SKILL.split(listed)[1:])
     skills = {Path(path): (name, description.strip()) for name, path, description in zip(fields, fields, fields)}
+    rules = result["prompt"].partition("<user_rules>")[2].rpartition("</user_rules>")[0]
     assert len(result["views"]) == len(files)
-    return Session(skills, dict(zip(files, result["views"])))
+    return Session(skills, dict(zip(files, result["views"])), rules)
 
 
 def skills_paths(home, *repositories):

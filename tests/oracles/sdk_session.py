@@ -11,6 +11,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from google.antigravity import Agent, LocalAgentConfig, types
+from google.antigravity.connections.local import local_connection
 
 
 class Model(BaseHTTPRequestHandler):
@@ -51,7 +52,20 @@ async def take_a_turn(address, job):
         await (await agent.chat("Hello.")).text()
 
 
+def with_always_on_rules(build):
+    """The runtime loads them only when told the name of the plain ones. The Python layer has no option for that."""
+
+    def build_config(self):
+        config = build(self)
+        config.rules_config.filenames.append("AGENTS.md")
+        return config
+
+    return build_config
+
+
 def main():
+    strategy = local_connection.LocalConnectionStrategy
+    strategy._build_harness_config = with_always_on_rules(strategy._build_harness_config)
     job = json.load(sys.stdin)
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     server.requests, server.files = [], job["files"]

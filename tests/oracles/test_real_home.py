@@ -1,10 +1,15 @@
 """A home that the Claude Code CLI wrote goes through the playbook and back, with the oldest Python on the host."""
 
+import asyncio
 import json
+import shutil
 import subprocess
+import sys
 
 import pytest
+from mcp import ClientSession, StdioServerParameters, stdio_client
 
+from tests.support.agy import call_tool
 from tests.support.ansible import run_playbook
 from tests.support.claude_cli import TOOLS, claude, publish, write_marketplace
 from tests.support.home import CONFIG, MCP, SETTINGS, Home, git, markdown
@@ -102,3 +107,56 @@ def test_dry_run_apply_second_run_and_rollback(tmp_path):
 
     assert run(state="absent").changed > 0
     assert home.snapshot() == before
+
+
+SERVER = """
+from mcp.server import MCPServer
+from pathlib import Path
+
+server = MCPServer((Path.home() / ".claude" / "servers" / "name").read_text())
+server.run()
+"""
+
+
+def test_once_detached_it_survives_the_deletion_of_its_source_and_a_new_start_of_claude_code(tmp_path):
+    home = Home(tmp_path / "home")
+    set_up_with_the_cli(home)
+    home.write(".claude/servers/name", "still-here")
+    claude(
+        home, "mcp", "add", "-s", "user", "own", "--", sys.executable, str(home.write(".claude/servers/own.py", SERVER))
+    )
+    home.write(".claude/hooks/check.sh", ". ~/.claude/lib/rules.sh\n")
+    home.write(".claude/lib/rules.sh", "if grep -q 'rm -rf'; then exit 2; fi\n")
+    home.settings(hooks={"PreToolUse": [{"hooks": [{"type": "command", "command": "sh ~/.claude/hooks/check.sh"}]}]})
+    host = {"ansible_python_interpreter": str(HOST_PYTHON)}
+
+    run_playbook(home, "-e", json.dumps(host), state="detached")
+    shutil.rmtree(home / ".claude")
+    (home / ".claude.json").unlink()
+    claude(home, "mcp", "list")
+    assert run_playbook(home).changed == 0
+
+    for command, decisions in (("rm -rf x", ["deny"]), ("ls", [])):
+        answers = call_tool(home, f"{CONFIG}/hooks.json", "run_command", {"CommandLine": command})
+        assert [answer["decision"] for answer in answers] == decisions
+    entry = home.json(MCP)["mcpServers"]["own"]
+
+    async def handshake():
+        async with (
+            stdio_client(StdioServerParameters(**entry, env={"HOME": str(home.path)})) as streams,
+            ClientSession(*streams) as session,
+        ):
+            return (await session.initialize()).server_info.name
+
+    assert asyncio.run(handshake()) == "still-here"
+
+
+def test_a_new_start_of_claude_code_after_a_deletion_withdraws_nothing(tmp_path):
+    home = Home(tmp_path / "home")
+    claude(home, "mcp", "add", "-s", "user", "db", "--", "db-mcp")
+    home.apply()
+    shutil.rmtree(home / ".claude")
+    (home / ".claude.json").unlink()
+    claude(home, "mcp", "list")
+    assert home.apply()["removal_stopped"] == {"claude": "replaced"}
+    assert list(home.json(MCP)["mcpServers"]) == ["db"]

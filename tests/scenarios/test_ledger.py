@@ -46,7 +46,7 @@ def test_every_truncation_is_refused(home, whole):
 
 def test_a_flipped_bit_in_any_byte_is_refused(home, whole):
     flipped = (whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(len(whole)))
-    assert_refused(home, flipped)
+    assert_refused(home, flipped, "(is damaged|from a newer release.*)\\. Nothing was changed")
 
 
 def variants(value):

@@ -74,7 +74,7 @@ def test_a_moved_or_copied_home_rolls_back_in_its_new_place_alone(home, tmp_path
     home.project("", is_repository=False)
     untouched = home.snapshot()
     home.apply(include_repos=True)
-    assert f'"{home.path}"' not in home.text(f"{STATE}/ledger.json")
+    assert home.text(f"{STATE}/ledger.json").count(f'"{home.path}"') == 1
     transfer(home.path, tmp_path / "new")
     left_behind, new = home.snapshot(), Home(tmp_path / "new")
     assert new.roll_back()["findings"] == []
@@ -126,7 +126,7 @@ def test_a_folder_with_bytecode_in_it_becomes_a_file(home):
 
 @pytest.mark.parametrize(
     ("theirs", "update"),
-    [("new.sh", {"new.sh": "2\n"}), ("old.sh", {"old.sh/part": "2\n"}), ("lib/mine.txt", {"lib": "2\n"})],
+    [("old.sh", {"old.sh/part": "2\n"}), ("lib/mine.txt", {"lib": "2\n"})],
 )
 def test_a_plugin_whose_update_meets_a_file_of_the_users_stays_whole(home, theirs, update):
     home.plugin("tool@shop", {"old.sh": "1\n", "other.sh": "1\n", "lib/part": "1\n"})

@@ -99,7 +99,7 @@ def test_its_work_is_adopted_and_repaired_with_no_option(home, app):
     assert home.names(f"{CONFIG}/plugins/kit/skills") == ["go"]
     repairs = {it["name"]: it["reason"] for it in result["findings"] if it["kind"] == "repair"}
     assert repairs.items() >= dict.fromkeys(("gh", "web", "rejected", "command(rm)", "long-2.md"), "repaired").items()
-    assert repairs["private.md"] == "repair_waits"
+    assert repairs["private.md"] == "repaired"
     assert "planted" not in json.dumps(result)
 
 

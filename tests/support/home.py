@@ -131,6 +131,12 @@ class Home:
     def snapshot(self):
         return snapshot(self.path)
 
+    def holds_only_withdrawn_copies(self):
+        return (self.names(".gemini"), self.names(STATE)) == (
+            [".agy-migrate"],
+            [".gitignore", "ledger.json", "withdrawn"],
+        )
+
     @property
     def arguments(self):
         """What keeps a module, or the role under its prefix, inside this home."""

@@ -6,7 +6,7 @@ from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.setu
 
 
 def read(home, /, **options):
-    return Setup(options_from({**home.arguments, **options}), Repositories())
+    return Setup(options_from({**home.arguments, **options}), Repositories(str(home.path)))
 
 
 def names(items):

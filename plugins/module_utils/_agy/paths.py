@@ -26,6 +26,8 @@ class Paths:
         self.old_manifest = f"{self.state}/manifest.json"
         self.runtime = f"{self.state}/runtime"
         self.starter = f"{self.runtime}/start"
+        self.withdrawn = f"{self.state}/withdrawn"
+        self.detached = f"{self.state}/detached"
         self.hook_configs = f"{self.state}/hooks"
         self.guard_config = f"{self.state}/guard.json"
 

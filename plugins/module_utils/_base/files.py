@@ -34,6 +34,25 @@ def is_within_any(path: str, folders: Container[str]) -> bool:
     return any(candidate in folders for candidate in ancestry(path))
 
 
+def has_no_modes(status: os.stat_result) -> bool:
+    """On a Windows drive under WSL, everything reads as 0777 whatever we set."""
+    return stat.S_IMODE(status.st_mode) == 0o777
+
+
+def is_open_to_others(path: str, mode: int, bits: int) -> bool:
+    return bool(mode & bits) and not (mode == 0o777 and has_no_modes(os.stat(os.path.dirname(path))))
+
+
+def is_refused(folder: str) -> bool:
+    """It may well be there. macOS refuses the listing of a protected folder, or even a look at what lies in one."""
+    try:
+        os.stat(folder)
+        os.scandir(folder).close()
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
+
+
 def describe(error: OSError) -> str:
     return (error.strerror or type(error).__name__).lower()
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import glob
 import os
 import re
+import shutil
 import subprocess
+import sys
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
 
 from .errors import UnreadableError
 from .files import MAX_TEXT_BYTES, MIB, ancestry, is_within, read_bytes
@@ -15,11 +17,40 @@ from .files import MAX_TEXT_BYTES, MIB, ancestry, is_within, read_bytes
 _TIMEOUT_SECONDS = 60
 _MAX_INDEX_BYTES = 16 * MIB
 _UNCOMPRESSED_INDEXES = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
+# By hand, with yadm, and with vcsh.
+_DOTFILES = (
+    ".*",
+    "*dot*",
+    "*.git",
+    ".config/*dot*",
+    ".local/share/*dot*",
+    ".yadm/repo.git",
+    ".config/yadm/repo.git",
+    ".local/share/yadm/repo.git",
+    ".config/vcsh/repo.d/*",
+)
 _IGNORE_SYNTAX = re.compile(r"([\\*?\[ ])")
 
 
 class GitUnavailableError(Exception):
     """git is missing, or would not answer for this repository."""
+
+
+def find_git() -> str:
+    """On a Mac without the developer tools, /usr/bin/git only opens a dialog that offers to install them."""
+    for folder in (*os.get_exec_path(), "/opt/homebrew/bin", "/usr/local/bin"):
+        if os.path.isabs(folder) and (program := shutil.which("git", path=folder)) and not _is_stub(program):
+            return program
+    raise GitUnavailableError("git is not installed" + " (run xcode-select --install)" * (sys.platform == "darwin"))
+
+
+@cache
+def _is_stub(program: str) -> bool:
+    selector = f"{os.path.dirname(program)}/xcode-select"
+    if sys.platform != "darwin" or not os.path.exists(selector):
+        return False
+    folder = subprocess.run([selector, "--print-path"], capture_output=True, check=False).stdout.rstrip(b"\n")
+    return not (folder and os.path.exists(folder + b"/usr/bin/git"))
 
 
 def find_root(path: str) -> str | None:
@@ -50,14 +81,16 @@ def linked_worktrees(main: str) -> list[str]:
 
 
 class Repository:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, bare: str = "") -> None:
+        """`bare` is the git folder of a work tree that has no .git, as dotfile managers set one up."""
         self.root = root
+        self._bare = bare
         # By the first step of their path.
         self._tracked: dict[str, set[str] | GitUnavailableError] = {}
 
     @cached_property
     def _git_dir(self) -> str:
-        return _pointer(f"{self.root}/.git", "gitdir:") or f"{self.root}/.git"
+        return self._bare or _pointer(f"{self.root}/.git", "gitdir:") or f"{self.root}/.git"
 
     @cached_property
     def _common_dir(self) -> str:
@@ -140,7 +173,8 @@ class Repository:
 
     def _run(self, *arguments: str, stdin: str = "") -> str:
         # fsmonitor names a program, and reading an index would start it.
-        command = ["git", "-C", self.root, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
+        where = ["-C", self.root, *([f"--git-dir={self._bare}", f"--work-tree={self.root}"] if self._bare else [])]
+        command = [find_git(), *where, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         try:
             done = subprocess.run(
@@ -152,7 +186,7 @@ class Repository:
                 check=False,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
-            raise GitUnavailableError("git is not installed, or did not answer") from error
+            raise GitUnavailableError("git did not answer") from error
         if done.returncode not in (0, 1) or (done.returncode and arguments[0] != "check-ignore"):
             raise GitUnavailableError(f"git {arguments[0]} failed there")
         return os.fsdecode(done.stdout)
@@ -176,7 +210,8 @@ def _ends_like(path: str, slash: str, endings: set[tuple[str, str]]) -> bool:
 class Repositories:
     """One Repository per root, so that git is asked once."""
 
-    def __init__(self) -> None:
+    def __init__(self, home: str) -> None:
+        self._home = home
         self._known: dict[str, Repository] = {}
 
     def at(self, root: str) -> Repository:
@@ -187,3 +222,17 @@ class Repositories:
     def around(self, path: str) -> Repository | None:
         root = find_root(path)
         return self.at(root) if root else None
+
+    def holding(self, path: str) -> list[Repository]:
+        """The repository around a folder or, for one in the home, those of dotfiles that have no .git there."""
+        around = self.around(path)
+        if around and not is_within(self._home, around.root):
+            return [around]
+        return [*filter(None, [around]), *(self._dotfiles if is_within(path, self._home) else ())]
+
+    @cached_property
+    def _dotfiles(self) -> list[Repository]:
+        """A bare repository that serves as a remote has no index."""
+        indexes = {it for place in _DOTFILES for it in glob.glob(f"{glob.escape(self._home)}/{place}/index")}
+        folders = sorted(set(map(os.path.dirname, indexes)) - {f"{self._home}/.git"})
+        return [Repository(self._home, it) for it in folders if os.path.isfile(f"{it}/HEAD")]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from .._agy import runtime
 from .._agy.limits import CONNECT_SECONDS
+from .._formats.values import as_map, as_strings
 from .._model.findings import ADAPTED, HELD, UNSUPPORTED, Reason
 from .._model.options import BRIDGE_REMOTE_MCP
 from .._model.setup import Server
@@ -57,6 +58,10 @@ def convert(
     settings = _settings(server, is_remote="serverUrl" in entry.value)
     value = {key: value for key, value in {**entry.value, **settings}.items() if value not in ([], {})}
     return entry._replace(value=value, differences=[*entry.differences, *server.differences])
+
+
+def is_bridged(entry: Any) -> bool:
+    return any(arg.partition("@")[0] == "mcp-remote" for arg in as_strings(as_map(entry).get("args")))
 
 
 def _settings(server: Server, *, is_remote: bool) -> dict[str, Any]:

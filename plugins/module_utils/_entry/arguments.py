@@ -10,7 +10,7 @@ from typing import Any
 from .._agy.versions import parse_version
 from .._base.errors import MigrationError
 from .._base.files import from_home
-from .._model.options import Location, Options, Policy
+from .._model.options import OPT_INS, Location, Options, Policy
 from .._sources.table import TOOLS
 
 _NAMES: dict[str, Any] = {"type": "list", "elements": "str"}
@@ -28,15 +28,13 @@ SOURCE_SPEC: dict[str, Any] = {
 MIGRATION_SPEC: dict[str, Any] = {
     **HOME_SPEC,
     **SOURCE_SPEC,
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "state": {"type": "str", "choices": ["present", "detached", "absent"], "default": "present"},
     "roots": {**_NAMES, "default": []},
-    "include_repos": _OFF,
-    "include_orphan_memory": _OFF,
+    **{name: {"type": "bool"} for name in OPT_INS},
     "register_projects": {"type": "bool", "default": True},
-    "promote_project_mcp": _OFF,
-    "bridge_remote_mcp": _OFF,
-    "apply_permissions": _OFF,
     "approved_permissions": _NAMES,
+    "confirm_removal": _OFF,
+    "removal_stopped": {"type": "dict"},
     "return_proposal": _OFF,
     "agy_version": {"type": "str"},
     "require_source": _OFF,
@@ -55,10 +53,16 @@ MIGRATION_SPEC: dict[str, Any] = {
         },
     },
 }
+# What the doctor needs in order to tell what could still move.
+DOCTOR_SPEC: dict[str, Any] = {
+    **HOME_SPEC,
+    **SOURCE_SPEC,
+    **{name: MIGRATION_SPEC[name] for name in (*OPT_INS, "roots", "policy", "toml_library")},
+}
+
 _TAKEN_AS_GIVEN = (
-    *("state", "include_repos", "include_orphan_memory", "register_projects", "promote_project_mcp"),
-    *("bridge_remote_mcp", "apply_permissions", "approved_permissions", "agy_version", "require_source", "sources"),
-    "toml_library",
+    *("state", "register_projects", "approved_permissions", "agy_version", "require_source", "sources"),
+    *("confirm_removal", "removal_stopped", "toml_library"),
 )
 
 
@@ -76,6 +80,7 @@ def options_from(params: Mapping[str, Any]) -> Options:
         locations={name: _location(name, home, params) for name in TOOLS},
         roots=[os.path.realpath(located(root.strip())) for root in params.get("roots") or () if root.strip()],
         agy_path=located(params["agy_path"]) if params.get("agy_path") else None,
+        opt_ins={name: params[name] for name in OPT_INS if params.get(name) is not None},
         policy=Policy(**params.get("policy") or {}),
         **{name: params[name] for name in _TAKEN_AS_GIVEN if name in params},
     )

@@ -7,6 +7,8 @@ from typing import Any
 from .._base.files import encodable
 from .._migrate.registration import registered
 from .._migrate.run import Run
+from .._migrate.sources import GONE
+from .._migrate.withdrawals import REMOVED
 from .._model.findings import ADAPTED, MIGRATED, OTHER
 from .._model.options import RESOURCES
 
@@ -16,12 +18,15 @@ _ORDER = {resource: position for position, resource in enumerate((*RESOURCES, OT
 def as_result(run: Run, *, diff: bool, brief: bool, with_proposal: bool) -> dict[str, Any]:
     context, plan = run.context, run.plan
     findings = sorted(plan.findings, key=lambda finding: _ORDER.get(finding.subject.resource, len(_ORDER)))
-    sources = [source.name for source in context.setup.sources] if context.options.state == "present" else []
+    sources = [source.name for source in context.setup.sources] if context.options.state != "absent" else []
     result: dict[str, Any] = {
         "changed": bool(plan.changes),
         "msg": _message(run, sources),
         "home": context.options.home,
         "sources": sources,
+        "detached": sorted({tool for (tool, _), record in plan.after.sources.items() if record.is_detached}),
+        "removal_stopped": dict(run.stopped),
+        "withdrawn_count": _withdrawn(run),
         "change_count": len(plan.changes),
         "changes": [] if brief else [change.as_result() for change in plan.changes],
         "findings": [it.as_result() for it in findings if not (brief and it.reason.outcome in (MIGRATED, ADAPTED))],
@@ -35,16 +40,23 @@ def as_result(run: Run, *, diff: bool, brief: bool, with_proposal: bool) -> dict
     return encodable(result)
 
 
+def _withdrawn(run: Run) -> int:
+    return sum(finding.reason.code == REMOVED.code for finding in run.plan.findings)
+
+
 def _message(run: Run, sources: list[str]) -> str:
     count = len(run.plan.changes)
     left = [finding for finding in run.plan.findings if finding.subject.kind == "leftover"]
     if run.context.options.state == "absent" and left:
         return f"rolled back, but for {len(left)} left in place: see the findings"
     if count:
-        return f"{count} change{'s' if count > 1 else ''}"
+        withdrawn = f", {_withdrawn(run)} withdrawn" if _withdrawn(run) else ""
+        return f"{count} change{'s' if count > 1 else ''}{withdrawn}" + "; a removal was stopped" * bool(run.stopped)
+    if run.stopped:
+        return "nothing removed: the source is " + ("gone" if set(run.stopped.values()) == {GONE} else "not as it was")
     if run.context.options.state == "absent":
         return "nothing to roll back"
-    return "up to date" if sources else "nothing to migrate"
+    return "up to date" if sources or run.plan.after.records else "nothing to migrate"
 
 
 def _by_resource(run: Run) -> dict[str, Any]:

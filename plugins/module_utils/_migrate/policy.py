@@ -11,10 +11,12 @@ from .._agy.paths import SERVERS_FILE, SERVERS_KEY
 from .._agy.permissions import overlap
 from .._base.errors import UnreadableError
 from .._base.files import MAX_JSON_BYTES, encode_json, read_bytes, read_object
+from .._convert.server import is_bridged
 from .._formats.values import as_map, as_strings
 from .._model.artifacts import NODE, Claim, File, Item, Key, member
+from .._model.options import BRIDGE_REMOTE_MCP
 from .._resources.common.context import Context
-from .._resources.common.server_names import original_name
+from .._resources.common.server_names import installed_servers, original_name
 
 
 class Bans:
@@ -39,7 +41,7 @@ class Bans:
 
     def _may_write(self, claim: Claim) -> bool:
         options = self._context.options
-        return not claim.repository or (options.include_repos and options.covers(claim.repository))
+        return not claim.repository or options.covers(claim.repository)
 
     def _ban_servers(self) -> None:
         for key, claim in self._context.history.written_by("mcp", SERVERS_FILE):
@@ -72,11 +74,12 @@ class Bans:
     def _ban_servers_in(self, path: str, plugin_names: list[str], claim: Claim) -> None:
         if not self._context.history.wrote_exactly(File(path, read_bytes(path, MAX_JSON_BYTES) or b"")):
             return
-        servers = as_map(as_map(read_object(path)).get(SERVERS_KEY))
+        servers = installed_servers(path)
         allowed = {
             name: server
             for name, server in servers.items()
             if not self._policy.refusal("mcp_servers", name, *(f"{plugin}:{name}" for plugin in plugin_names))
+            and not (is_bridged(server) and self._context.options.withdraws(BRIDGE_REMOTE_MCP))
         }
         if not allowed:
             self.keys.add(Key(NODE, path))

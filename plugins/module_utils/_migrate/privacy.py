@@ -32,7 +32,7 @@ def keep_out_of_git(context: Context, items: Sequence[Item]) -> None:
         for path in item.private:
             folder, name = os.path.split(path)
             real = f"{real_path(folder)}/{name}" if path in links else real_path(path)
-            if repository := context.once(_repository_around, os.path.dirname(real)):
+            for repository in context.once(_repositories_holding, os.path.dirname(real)):
                 in_repositories[repository].append((item, path, real))
     for repository, private in in_repositories.items():
         try:
@@ -42,8 +42,8 @@ def keep_out_of_git(context: Context, items: Sequence[Item]) -> None:
                 item.hold_back(NO_ANSWER.saying(problem=error))
 
 
-def _repository_around(context: Context, folder: str) -> Repository | None:
-    return context.repositories.around(folder)
+def _repositories_holding(context: Context, folder: str) -> list[Repository]:
+    return context.repositories.holding(folder)
 
 
 def _ignore_beside(path: str) -> Part:

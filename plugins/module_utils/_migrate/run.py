@@ -4,30 +4,29 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 from .._agy.paths import Paths
 from .._base.errors import MigrationError
 from .._base.files import is_within
 from .._base.git import Repositories
-from .._model.artifacts import Item, Keep, Output
 from .._model.findings import CONFLICT, EXISTS, INVALID, OTHER, Finding, Reason, Subject
 from .._model.history import History
 from .._model.options import RESOURCES, Options
+from .._model.setup import NOTHING
 from .._reconcile import ledger, writer
-from .._reconcile.decide import EDITED, Wanted
-from .._reconcile.lock import locked
-from .._reconcile.plan import make_plan
-from .._reconcile.steps import Plan
+from .._reconcile.decide import EDITED
+from .._reconcile.lock import LOCK_FILE, locked, locked_for_other_hosts
+from .._reconcile.nodes import status_of
+from .._reconcile.steps import Change, Plan
 from .._resources.common.context import Context, Resource
 from .._sources.setup import Setup
-from .claims import is_out_of_scope, keeps_claim
-from .policy import Bans
-from .privacy import keep_out_of_git
-from .registration import register
-from .runtime import runtime_files
+from .._sources.table import TOOLS
+from .migration import Migration
+from .rollback import plan_rollback
+from .sources import Sources
 
 # agy may rewrite a file between our reading and our writing it. Then we plan again.
 MAX_ATTEMPTS = 5
@@ -41,7 +40,9 @@ class Run(NamedTuple):
     context: Context
     resources: list[str]
     plan: Plan
-    outputs: Mapping[str, Any]
+    outputs: Mapping[str, Any] = NOTHING
+    # For each source from which nothing is withdrawn, why not.
+    stopped: Mapping[str, str] = NOTHING
 
 
 class LostGuardrailError(MigrationError):
@@ -56,23 +57,36 @@ class LostGuardrailError(MigrationError):
 
 def migrate(options: Options, resources: Mapping[str, Resource], *, dry_run: bool) -> Run:
     """A dry run is the same path without its last step."""
-    with locked(options.home, exclusive=not dry_run):
-        attempts_left = MAX_ATTEMPTS
-        while True:
+    with locked(options.home, exclusive=not dry_run), ExitStack() as stack:
+        run = _plan(options, resources)
+        if os.path.lexists(stale := f"{options.home}/{LOCK_FILE}"):
+            run.plan.changes.append(Change("remove", stale, "file"))
+        if dry_run or not run.plan.changes:
+            return run
+        paths = run.context.paths
+        stack.enter_context(locked_for_other_hosts(options.home))
+        if (status.st_mtime_ns if (status := status_of(paths.ledger)) else 0) != run.plan.before.saved_at_ns:
             run = _plan(options, resources)
-            try:
-                if not dry_run:
-                    writer.apply(run.plan, run.context.paths)
+        for _attempt in range(MAX_ATTEMPTS - 1):
+            with suppress(writer.StalePlanError):
+                writer.apply(run.plan, paths)
                 return run
-            except writer.StalePlanError:
-                attempts_left -= 1
-                if not attempts_left:
-                    raise
+            run = _plan(options, resources)
+        writer.apply(run.plan, paths)
+        return run
 
 
 def _plan(options: Options, resources: Mapping[str, Resource]) -> Run:
-    paths, repositories, names = Paths(options.home), Repositories(), list(resources)
-    setup, recorded = Setup(options, repositories), ledger.load(paths)
+    return plan_run(options, ledger.load(Paths(options.home)), resources)
+
+
+def plan_run(options: Options, recorded: ledger.Ledger, resources: Mapping[str, Resource]) -> Run:
+    paths, repositories, names = Paths(options.home), Repositories(options.home), list(resources)
+    sources = Sources(options, recorded, names)
+    options = sources.options
+    setup = Setup(
+        replace(options, sources=list(TOOLS) if options.state == "absent" else sources.followed), repositories
+    )
     takeover = None
     if os.path.lexists(paths.old_manifest):
         # Few hosts need it, and what is not imported is not compiled.
@@ -81,14 +95,9 @@ def _plan(options: Options, resources: Mapping[str, Resource]) -> Run:
         takeover = Takeover(options, setup, recorded, names)
     context = Context(options, paths, setup, History(recorded.records, recorded.folders), repositories)
     if options.state == "absent":
-        run = Run(
-            context,
-            names,
-            make_plan(paths, recorded, Wanted(partial(is_out_of_scope, options, names), is_rollback=True)),
-            {},
-        )
+        run = Run(context, names, plan_rollback(context, recorded, sources, names))
     else:
-        run = _plan_migration(context, recorded, resources)
+        run = _plan_migration(context, recorded, sources, resources)
     plan = run.plan
     if takeover:
         plan.findings += dict.fromkeys(takeover.findings(plan, names))
@@ -105,40 +114,23 @@ def _missing_roots(options: Options, recorded: ledger.Ledger) -> Iterator[Findin
             yield Finding(Subject(OTHER, "root", root, root), ROOT_MISSING)
 
 
-def _plan_migration(context: Context, recorded: ledger.Ledger, resources: Mapping[str, Resource]) -> Run:
-    run = _plan_translation(context, recorded, resources)
-    refused = {it.subject.source for it in run.plan.findings if it.subject.kind == "note" and _is_shut_out(it)}
-    if refused:
+def _plan_migration(
+    context: Context, recorded: ledger.Ledger, sources: Sources, resources: Mapping[str, Resource]
+) -> Run:
+    migration = Migration(context, recorded, sources, resources)
+    plan = migration.plan()
+    if refused := {it.subject.source for it in plan.findings if it.subject.kind == "note" and _is_shut_out(it)}:
         # Memory that a repository cannot take has another way to arrive.
-        run = _plan_translation(replace(context, refused_notes=frozenset(refused)), recorded, resources)
-    findings = run.plan.findings
+        migration = Migration(replace(context, refused_notes=frozenset(refused)), recorded, sources, resources)
+        plan = migration.plan()
+    findings = plan.findings
     findings += _findings_of_readers(context.setup, resources)
     findings += [it for it in context.setup.findings_of_duplicates(findings) if it.subject.resource in resources]
-    return run
+    return Run(context, list(resources), plan, migration.outputs, migration.stopped)
 
 
 def _is_shut_out(finding: Finding) -> bool:
     return finding.reason.outcome == CONFLICT and finding.reason.code not in (EDITED.code, EXISTS.code)
-
-
-def _plan_translation(context: Context, recorded: ledger.Ledger, resources: Mapping[str, Resource]) -> Run:
-    setup = context.setup
-    is_our_business = setup.sources or recorded.records or not context.options.require_source
-    yielded = [it for translate in resources.values() for it in translate(context)] if is_our_business else []
-    items = [it for it in yielded if isinstance(it, Item)]
-    keep_out_of_git(context, items)
-    register(context, items)
-    bans = Bans(context, resources, {item.claim for item in items})
-    kept_origins = {it.origin for it in yielded if isinstance(it, Keep)}
-    wanted = Wanted(
-        keeps_claim=lambda claim: claim not in bans.claims and keeps_claim(context, resources, kept_origins, claim),
-        items=[*items, *bans.items],
-        revoked=bans.keys,
-        runtime=lambda claims: runtime_files(context.paths) if any(it.resource in resources for it in claims) else [],
-    )
-    plan = make_plan(context.paths, recorded, wanted, setup.read_only_paths)
-    plan.findings += [it for it in yielded if isinstance(it, Finding)]
-    return Run(context, list(resources), plan, {it.name: it.value for it in yielded if isinstance(it, Output)})
 
 
 def _findings_of_readers(setup: Setup, resources: Collection[str]) -> list[Finding]:

@@ -18,7 +18,7 @@ from .._base.git import find_root
 from .._base.secrets import may_hold_secret
 from .._formats.values import as_list, as_map, as_strings
 from .._model.artifacts import ENTRY, MARKER, NODE, PRIVATE_MODE, Claim, Key, digest_value, member
-from .._model.findings import ADAPTED, HELD, Finding, Reason, Subject
+from .._model.findings import ADAPTED, Finding, Reason, Subject
 from .._model.history import Record
 from .._model.options import INCLUDE_ORPHAN_MEMORY, INCLUDE_REPOS, UNTIL_ROLLBACK, Options
 from .._reconcile.decide import KEPT
@@ -29,9 +29,6 @@ from .._sources.claude.locations import folder_of, state_file_of
 from .._sources.setup import Setup
 
 REPAIRED = Reason("repaired", ADAPTED, "agy-migrate wrote it, and it is {action} now.")
-REPAIR_WAITS = Reason(
-    "repair_waits", HELD, "agy-migrate left private notes here that git would add. It can be mended.", INCLUDE_REPOS
-)
 
 # Matches nothing on disk, so the reconciler keeps and reports the thing as it does any edit.
 _EDITED = "edited"
@@ -211,8 +208,6 @@ class Takeover:
             if key.path in changed and (new is None or new.digests != old.digests):
                 is_there = target in plan.after.folders if is_plugin_file else new is not None
                 yield Finding(subject, REPAIRED.saying(action="rewritten" if is_there else "removed"), target)
-            elif claim.resource == "memory" and claim.repository and not self._options.include_repos:
-                yield Finding(subject, REPAIR_WAITS, target)
         for folder in self._edited_plugins if "plugins" in resources else ():
             subject = Subject("plugins", "leftover", os.path.basename(folder), self._path)
             yield Finding(subject, KEPT.saying(place=folder), folder)

@@ -78,6 +78,8 @@ class Part(NamedTuple):
     key: Key
     value: Any
     secret: bool = False
+    # It was read back from the file, so the user's own settings are in it.
+    is_read_back: bool = False
 
     @property
     def path(self) -> str:
@@ -130,6 +132,8 @@ class Item:
     private: Sequence[str] = ()
     # Something in it starts the hook adapter, the guard or the launcher.
     needs_runtime: bool = False
+    # What this stands in for. That goes, and is no loss.
+    replaces: Sequence[Key] = ()
     # Keep what an earlier run wrote, but write nothing.
     keep_existing: bool = False
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from .._base.files import is_refused
+
 MIGRATED = "migrated"
 ADAPTED = "adapted"
 HELD = "held"
@@ -80,11 +82,21 @@ SHADOWED = Reason("shadowed", HELD, "The source tool uses {winner} instead. Rena
 UNTRUSTED = Reason("untrusted_project", HELD, "The source tool does not trust {project}. Trust it there to move this.")
 BY_POLICY = Reason("blocked_by_policy", HELD, "Your policy's {rule} keeps it out.", "policy")
 PROJECT_GONE = Reason("project_missing", UNSUPPORTED, "The folder {project} is gone. Bring it back to move this.")
+PROJECT_REFUSED = Reason(
+    "project_unreadable",
+    INVALID,
+    "This user may not look into the project, so nothing in it is read, and what was migrated earlier stays. On macOS, "
+    "give Full Disk Access to Remote Login or to the program that runs the migration.",
+)
 MALFORMED = Reason("malformed", INVALID, "The source tool does not load it: {problem}. Mend it there.")
 UNREADABLE = Reason("unreadable", INVALID, "{problem}. Mend it; what was migrated from it earlier stays.")
 NO_COUNTERPART = Reason("no_counterpart", UNSUPPORTED, "agy has no counterpart. Set up a replacement if you need one.")
 IGNORED_FIELDS = Reason("ignored_fields", ADAPTED, "agy has nothing for {fields}; the rest works.")
 RENAMED = Reason("renamed", ADAPTED, "Under agy it is called {name}.")
+
+
+def missing_project(path: str) -> Reason:
+    return PROJECT_REFUSED if is_refused(path) else PROJECT_GONE.saying(project=path)
 
 
 def with_differences(differences: Sequence[Reason]) -> Reason:

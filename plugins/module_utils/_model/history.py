@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Container, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .artifacts import Claim, File, Key, digest_bytes
+
+# Among a record's digests: it may be missing through no doing of the user's.
+UNWRITTEN = "unwritten"
 
 
 class Record(NamedTuple):
@@ -16,6 +19,26 @@ class Record(NamedTuple):
     # Sizes and times that spare us from hashing an untouched file, and its untouched source, again.
     stamp: str = ""
     source_stamp: str = ""
+    # For a server, the digest of each optional field as we wanted it. Its `digests` are of the other fields.
+    settings: tuple[tuple[str, str], ...] = ()
+    # For a guardrail in one of agy's files, its value, so that it can be put back without the source.
+    value: Any = None
+
+    @property
+    def meaning(self) -> tuple[object, ...]:
+        return self.digests, self.claims, self.settings, self.value
+
+
+class SourceRecord(NamedTuple):
+    """The source that one resource last followed."""
+
+    folder: str
+    chosen_by: str
+    # Tells one installation of the tool from the next; "" if unknown.
+    identity: str = ""
+    is_detached: bool = False
+    # Why a removal was stopped in a run that also added things, which would hide the cause from the next one.
+    stopped: str = ""
 
 
 class History:
@@ -41,9 +64,6 @@ class History:
 
     def claims_of(self, resource: str) -> list[Claim]:
         return sorted(claim for claim in self._claims if claim.resource == resource)
-
-    def used(self, opt_in: str) -> bool:
-        return any(opt_in in claim.opt_ins for claim in self._claims)
 
     @cached_property
     def _in_repositories(self) -> set[tuple[str, str, str]]:

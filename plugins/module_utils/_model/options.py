@@ -21,8 +21,14 @@ INCLUDE_ORPHAN_MEMORY = "include_orphan_memory"
 PROMOTE_PROJECT_MCP = "promote_project_mcp"
 BRIDGE_REMOTE_MCP = "bridge_remote_mcp"
 APPLY_PERMISSIONS = "apply_permissions"
+OPT_INS = (INCLUDE_REPOS, INCLUDE_ORPHAN_MEMORY, PROMOTE_PROJECT_MCP, BRIDGE_REMOTE_MCP, APPLY_PERMISSIONS)
+# The run has the list of allow rules that a fleet's reviewer approved.
+APPROVED_PERMISSIONS = "approved_permissions"
 # The policy has a list of deny rules, if an empty one.
 LISTS_DENY_RULES = "lists_deny_rules"
+# The claim is on a copy of something that was withdrawn, or on the runtime for a server that is now the user's.
+WITHDRAWN = "withdrawn"
+USERS_SERVER = "users_server"
 # No option switches this on, so only a rollback withdraws the claim.
 UNTIL_ROLLBACK = "until_rollback"
 
@@ -88,29 +94,30 @@ class Options:
     sources: Sequence[str] = ("claude",)
     state: str = "present"
     roots: Sequence[str] = ()
-    include_repos: bool = False
-    include_orphan_memory: bool = False
     register_projects: bool = True
-    promote_project_mcp: bool = False
-    bridge_remote_mcp: bool = False
-    apply_permissions: bool = False
+    # Those that are set. True adds, False withdraws, and one that is not here keeps what the host has up to date.
+    opt_ins: Mapping[str, bool] = field(default_factory=dict)
     approved_permissions: Sequence[str] | None = None
+    confirm_removal: bool = False
+    # A whole plan's verdict, for a run that carries out a part of that plan.
+    removal_stopped: Mapping[str, str] | None = None
     agy_path: str | None = None
     require_source: bool = False
     agy_version: str | None = None
     toml_library: str | None = None
     policy: Policy = field(default_factory=Policy)
 
-    def has(self, opt_in: str) -> bool:
-        """Whether this run could renew a claim that depends on it."""
-        return {
-            INCLUDE_REPOS: self.include_repos,
-            INCLUDE_ORPHAN_MEMORY: self.include_orphan_memory,
-            PROMOTE_PROJECT_MCP: self.promote_project_mcp,
-            BRIDGE_REMOTE_MCP: self.bridge_remote_mcp,
-            APPLY_PERMISSIONS: self.apply_permissions,
-            LISTS_DENY_RULES: self.policy.deny_rules is not None,
-        }.get(opt_in, False)
+    def allows(self, opt_in: str, is_there: bool = False) -> bool:
+        """Whether an item that needs this opt-in is written. `is_there` says that an earlier run wrote it."""
+        return self.opt_ins.get(opt_in, is_there)
+
+    def withdraws(self, opt_in: str) -> bool:
+        return self.opt_ins.get(opt_in) is False
+
+    def could_renew(self, condition: str) -> bool:
+        """Whether this run knows enough to renew a claim that depends on it."""
+        given = {LISTS_DENY_RULES: self.policy.deny_rules, APPROVED_PERMISSIONS: self.approved_permissions}
+        return condition in OPT_INS or given.get(condition) is not None
 
     def covers(self, project: str) -> bool:
         return not self.roots or any(is_within(project, root) for root in self.roots)

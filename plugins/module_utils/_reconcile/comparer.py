@@ -7,13 +7,15 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from .._agy.entries import grants_access, is_server
 from .._base.errors import UnreadableError
 from .._base.files import list_folder
 from .._model.artifacts import LINE, NODE, Artifact, Key, Part, Scratch, digest_value
-from .._model.history import Record
+from .._model.history import UNWRITTEN
+from . import servers
 from .documents import MISSING, Document, JsonDocument, LineDocument
 from .ledger import Ledger
-from .nodes import BYTECODE, FOLDER, SPECIAL, STAGING, Inspector
+from .nodes import BYTECODE, EMPTIED, FOLDER, SPECIAL, STAGING, Inspector
 from .write_checks import WriteChecks
 
 # The folder of one plugin or skill, or one inside it.
@@ -34,15 +36,18 @@ class Comparison(NamedTuple):
     actual: ActualState
     # The digests that we may have left there; empty if the place was never ours.
     written: frozenset[str]
-
-    @property
-    def is_as_wanted(self) -> bool:
-        return self.actual.digest == self.wanted
+    is_as_wanted: bool
+    # For a server, as in its record.
+    settings: tuple[tuple[str, str], ...] = ()
+    # The user took it out of a file that is still there, and it only granted access.
+    is_declined: bool = False
 
     @property
     def is_ours_to_write(self) -> bool:
         digest = self.actual.digest
-        return digest is None or digest in self.written or (bool(self.written) and self.is_as_wanted)
+        if digest is None:
+            return not self.is_declined
+        return digest == EMPTIED or digest in self.written or (bool(self.written) and digest == self.wanted)
 
 
 class Comparer:
@@ -68,19 +73,41 @@ class Comparer:
     def compare(self, artifact: Artifact) -> Comparison:
         key = artifact.key
         record = self._ledger.records.get(key)
+        written = record.digests if record else frozenset()
         if isinstance(artifact, Part):
-            wanted, source_stamp = digest_value(artifact.value), ""
-        else:
-            wanted, source_stamp = self._inspector.wanted(artifact, record)
+            return self._compare_part(artifact, written)
+        wanted, source_stamp = self._inspector.wanted(artifact, record)
         # A stamp is good enough for leaving a file alone. One that we would replace or remove is read.
-        actual = self.look(key, record if record and record.digests == {wanted} else None)
+        actual = self.look(key, trusts_stamp=written == {wanted})
         if actual.digest == FOLDER and not isinstance(artifact, Scratch) and self._holds_only_ours(key.path):
             actual = ActualState(None)
-        return Comparison(artifact, wanted, source_stamp, actual, record.digests if record else frozenset())
+        return Comparison(artifact, wanted, source_stamp, actual, written, actual.digest == wanted)
 
-    def look(self, key: Key, trusted: Record | None = None) -> ActualState:
+    def _compare_part(self, part: Part, written: frozenset[str]) -> Comparison:
+        key, actual = part.key, self.look(part.key)
+        wanted, found = digest_value(part.value), self.document(key).get(key)
+        comparison = Comparison(part, wanted, "", actual, written, actual.digest == wanted)
+        if is_server(key):
+            last = servers.recognise(found, self._ledger.records.get(key))[1] if actual.digest else {}
+            is_shared = bool(actual.digest and written) and not part.is_read_back
+            value = servers.with_users_settings(part.value, found, last) if is_shared else part.value
+            settings = tuple((last if part.is_read_back else servers.settings_of(part.value)).items())
+            wanted = servers.identity_of(value)
+            comparison = Comparison(part._replace(value=value), wanted, "", actual, written, found == value, settings)
+        return comparison._replace(is_declined=self.is_declined(key))
+
+    def is_declined(self, key: Key) -> bool:
+        record = self._ledger.records.get(key)
+        was_there = record is not None and UNWRITTEN not in record.digests and grants_access(key)
+        return was_there and self.look(key).digest is None and not self.document(key).is_blank
+
+    def has_users_settings(self, key: Key) -> bool:
+        found = self.document(key).get(key) if is_server(key) else None
+        return bool(found) and servers.settings_of(found) != servers.recognise(found, self._ledger.records[key])[1]
+
+    def look(self, key: Key, *, trusts_stamp: bool = False) -> ActualState:
         if key not in self._actual:
-            self._actual[key] = self._look(key, trusted)
+            self._actual[key] = self._look(key, trusts_stamp)
         return self._actual[key]
 
     def is_diverted(self, folder: str) -> bool:
@@ -95,21 +122,26 @@ class Comparer:
             )
         return self._diverted[folder]
 
-    def _look(self, key: Key, trusted: Record | None) -> ActualState:
+    def _look(self, key: Key, trusts_stamp: bool) -> ActualState:
+        record = self._ledger.records.get(key)
         if key.kind != NODE:
             value = self.document(key).get(key)
-            return ActualState(None if value is MISSING else digest_value(value))
+            if value is MISSING:
+                return ActualState(None)
+            return ActualState(servers.recognise(value, record)[0] if is_server(key) else digest_value(value))
         folder = os.path.dirname(key.path)
         if self.is_diverted(folder):
             return ActualState(SPECIAL)
         if self.write_checks.base(folder) != folder:
             return ActualState(None)
-        return ActualState(*self._inspector.actual(key.path, trusted))
+        return ActualState(*self._inspector.actual(key.path, record, trusts_stamp=trusts_stamp))
 
     def _is_our_file_or_link(self, path: str) -> bool:
         record = self._ledger.records.get(Key(NODE, path))
         try:
-            return record is not None and self._inspector.actual(path, None)[0] in record.digests - {FOLDER}
+            return record is not None and self._inspector.actual(path, record)[0] in {*record.digests, EMPTIED} - {
+                FOLDER
+            }
         except UnreadableError:
             return False
 

@@ -5,21 +5,40 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from .._agy.entries import is_guardrail
 from .._agy.paths import Paths
 from .._base.errors import MigrationError, UnreadableError
-from .._base.files import ancestry, is_within
-from .._model.artifacts import ENTRY, LINE, NODE, Artifact, Claim, Item, Key, Part
-from .._model.findings import ALREADY_THERE, CONFLICT, EXISTS, MOVED, Finding, Reason, Subject
+from .._base.files import ancestry, is_refused, is_within
+from .._model.artifacts import ENTRY, LINE, NODE, Artifact, Claim, Copy, Item, Key, Part
+from .._model.findings import (
+    ADAPTED,
+    ALREADY_THERE,
+    CONFLICT,
+    EXISTS,
+    MOVED,
+    PROJECT_REFUSED,
+    Finding,
+    Reason,
+    Subject,
+    with_differences,
+)
 from .._model.history import Record
 from .comparer import ActualState, Comparer, Comparison
 from .ledger import Ledger
-from .nodes import FOLDER
+from .nodes import EMPTIED, FOLDER
 from .write_checks import NOT_WRITABLE
 
 EDITED = Reason("edited", CONFLICT, "{place} was edited since we wrote it, and stays. Delete it to get ours again.")
 KEPT = Reason("kept_edited", CONFLICT, "{place} was edited since we wrote it, so it was not removed. It is the user's.")
+DECLINED = Reason(
+    "removed_in_agy",
+    CONFLICT,
+    "It was removed from {path}, and stays out. To get it back, roll back and migrate again.",
+)
+OWN_FILE = Reason("plugin_file_kept", ADAPTED, "It has written its own {name} under agy, which stays as it is.")
 NAME_CLASH = Reason("name_clash", CONFLICT, "Another item already goes to {place}. Rename one of them.")
 TARGET_UNREADABLE = Reason("target_unreadable", CONFLICT, "{path}: {problem}. Mend it, then run again.")
 OUT_OF_REACH = Reason(
@@ -57,11 +76,17 @@ def _place(key: Key) -> str:
     )
 
 
+def _is_plugins_own(item: Item, comparison: Comparison) -> bool:
+    """A plugin that writes into its own folder does so under both tools. That must not hold up its updates."""
+    is_copy = isinstance(comparison.artifact, Copy) and bool(item.folder) and comparison.actual.digest != FOLDER
+    return is_copy and (not comparison.written or comparison.artifact.path.endswith(".log"))
+
+
 class Decider:
     def __init__(self, paths: Paths, ledger: Ledger, comparer: Comparer, wanted: Wanted) -> None:
         self._paths = paths
         self._wanted = wanted
-        self._revoked = set(wanted.revoked)
+        self._revoked = {*wanted.revoked, *(key for item in wanted.items for key in item.replaces)}
         self._ledger = ledger
         self._comparer = comparer
         self._starter = Key(NODE, paths.starter)
@@ -84,10 +109,17 @@ class Decider:
                 continue
             claims = self._claims_on(key) or self._claims_held_back(key, record)
             if claims:
-                self._decisions.records[key] = record._replace(claims=claims)
+                self._decisions.records[key] = record._replace(claims=claims, digests=self._settled(key, record))
             else:
                 self._withdraw(key, record)
         return self._decisions
+
+    def _settled(self, key: Key, record: Record) -> frozenset[str]:
+        """After a run that was killed, the disk tells which of the possible digests came true."""
+        with suppress(UnreadableError):
+            if len(record.digests) > 1 and (digest := self._comparer.look(key).digest) in record.digests:
+                return frozenset([digest])
+        return record.digests
 
     def _consider(self, item: Item) -> list[Finding]:
         everything = [*item.artifacts, *item.supports]
@@ -148,7 +180,15 @@ class Decider:
 
     def _findings(self, item: Item) -> list[Finding]:
         theirs = [comparison for comparison in map(self._compare, item.artifacts) if not comparison.is_ours_to_write]
-        edited = next((comparison for comparison in theirs if comparison.written), None)
+        if declined := next((comparison for comparison in theirs if comparison.is_declined), None):
+            return [finding.stopped_by(DECLINED.saying(path=declined.artifact.path)) for finding in item.findings]
+        own = [it for it in theirs if _is_plugins_own(item, it) and not it.is_as_wanted]
+        edited = next((comparison for comparison in theirs if comparison.written and comparison not in own), None)
+        if own and not edited:
+            first, *others = item.findings
+            differences = [first.reason] if first.reason != MOVED else []
+            differences.append(OWN_FILE.saying(name=os.path.basename(own[0].artifact.path)))
+            return [first._replace(reason=with_differences(differences)), *others]
         if edited:
             # In a folder, the other files are still kept up to date, so only the folder's own finding changes.
             affected = 1 if item.folder else len(item.findings)
@@ -205,9 +245,11 @@ class Decider:
             return None if all(each.is_as_wanted for each in comparisons) else EXISTS.saying(place=item.folder)
         for comparison in comparisons:
             key = comparison.artifact.key
-            if self._granted.get(key, comparison).wanted != comparison.wanted:
+            rival = self._granted.get(key, comparison)
+            if (rival.wanted, rival.settings) != (comparison.wanted, comparison.settings):
                 return NAME_CLASH.saying(place=_place(key))
-            if not (comparison.is_ours_to_write or comparison.written or comparison.is_as_wanted):
+            is_free = comparison.is_ours_to_write or comparison.written or comparison.is_as_wanted
+            if not (is_free or _is_plugins_own(item, comparison)):
                 return EXISTS.saying(place=_place(key))
         return None
 
@@ -227,8 +269,14 @@ class Decider:
 
     def _grant(self, key: Key, comparison: Comparison) -> None:
         stamp = comparison.actual.stamp if comparison.is_as_wanted else None
+        value = comparison.artifact.value if isinstance(comparison.artifact, Part) and is_guardrail(key) else None
         self._decisions.records[key] = Record(
-            frozenset([comparison.wanted]), self._claims_on(key), stamp or "", comparison.source_stamp
+            frozenset([comparison.wanted]),
+            self._claims_on(key),
+            stamp or "",
+            comparison.source_stamp,
+            comparison.settings,
+            value,
         )
         if isinstance(comparison.artifact, Part) and comparison.artifact.secret:
             self._comparer.document(key).holds_secret = True
@@ -248,7 +296,8 @@ class Decider:
         became_our_folder = actual.digest == FOLDER and key.path in self._ledger.folders
         if actual.digest is None or became_our_folder:
             return
-        if actual.digest not in record.digests and not is_within(key.path, self._paths.runtime):
+        is_ours = actual.digest in (*record.digests, EMPTIED) or is_within(key.path, self._paths.runtime)
+        if not is_ours or (key not in self._revoked and self._comparer.has_users_settings(key)):
             self._decisions.abandoned.add(key.path)
             self._report(key, claim, KEPT.saying(place=_place(key)))
         elif hazard := self._hazard(key, claim):
@@ -260,6 +309,10 @@ class Decider:
         for claim in sorted(record.claims):
             asked = (claim.resource, claim.repository)
             if claim.repository and asked not in self._out_of_reach and not os.path.isdir(claim.repository):
+                if self._wanted.is_rollback and is_refused(claim.repository):
+                    raise MigrationError(
+                        f"Cannot roll back {claim.repository}. {PROJECT_REFUSED.detail} Nothing was changed."
+                    )
                 self._out_of_reach.add(asked)
                 self._report(Key(NODE, claim.repository), claim, OUT_OF_REACH.saying(project=claim.repository))
 

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from typing import Any
 
 from .._base.errors import UnreadableError
-from .._base.files import MAX_JSON_BYTES, decode, parse_object, read_bytes
+from .._base.files import MAX_JSON_BYTES, decode, is_open_to_others, parse_object, read_bytes
 from .._formats import jsonc
 from .._model.artifacts import ENTRY, Key, member_name
 from .nodes import stamp_of, status_of
@@ -35,7 +35,11 @@ class Document(ABC):
 
     @property
     def needs_tightening(self) -> bool:
-        return self.holds_secret and bool((self.mode or 0) & 0o077)
+        return self.holds_secret and is_open_to_others(self.real_path, self.mode or 0, 0o077)
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.content or b"").strip()
 
     @abstractmethod
     def get(self, key: Key) -> Any:

@@ -1,4 +1,4 @@
-"""The record of what we wrote: hashes and places, never values."""
+"""The record of what we wrote: hashes and places, never a secret."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from .._agy.paths import Paths
 from .._base.errors import MigrationError, UnreadableError
 from .._base.files import MAX_JSON_BYTES, is_within, read_bytes
 from .._model.artifacts import Claim, Key, digest_value
-from .._model.history import Record
+from .._model.history import Record, SourceRecord
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
@@ -25,6 +25,10 @@ class Ledger:
     folders: set[str] = field(default_factory=set)
     # Where the last run had its staging folders, which are still there if it was killed.
     staging: set[str] = field(default_factory=set)
+    # By tool and resource.
+    sources: dict[tuple[str, str], SourceRecord] = field(default_factory=dict)
+    # The path that our files know the home by; "" if unknown.
+    home: str = ""
     saved_at_ns: int = 0
 
     def claims(self) -> set[Claim]:
@@ -33,9 +37,10 @@ class Ledger:
     def says_the_same(self, other: Ledger) -> bool:
         """Stamps and staging are hints, and never a reason to write."""
         return (
-            (self.originals, self.folders) == (other.originals, other.folders)
+            (self.originals, self.folders, self.sources) == (other.originals, other.folders, other.sources)
+            and (self.home == other.home or not self.records)
             and self.records.keys() == other.records.keys()
-            and all(record[:2] == other.records[key][:2] for key, record in self.records.items())
+            and all(record.meaning == other.records[key].meaning for key, record in self.records.items())
         )
 
 
@@ -73,14 +78,19 @@ def _decode(stored: dict[str, Any], home: str) -> Ledger:
         for resource, origin, project, opt_ins, tool in stored["claims"]
     ]
     records = {}
-    for kind, path, pointer, name, digests, claimed_by, stamp, source_stamp in stored["artifacts"]:
+    for kind, path, pointer, name, digests, claimed_by, stamp, source_stamp, *more in stored["artifacts"]:
         key = Key(kind, place(path), tuple(pointer), name)
-        records[key] = Record(frozenset(digests), frozenset([claims[i] for i in claimed_by]), stamp, source_stamp)
+        settings, value = more or ({}, None)
+        claimed = frozenset([claims[i] for i in claimed_by])
+        records[key] = Record(frozenset(digests), claimed, stamp, source_stamp, tuple(settings.items()), value)
     return Ledger(
         records,
         {place(path): mode for path, mode in stored["originals"].items()},
         set(map(place, stored["folders"])),
         set(map(place, stored["staging"])),
+        # Format 1 has neither of these.
+        {(tool, name): SourceRecord(place(folder), *rest) for tool, name, folder, *rest in stored.get("sources", ())},
+        stored.get("home", ""),
     )
 
 
@@ -102,11 +112,14 @@ def encode(ledger: Ledger, home: str) -> bytes:
                 sorted(record.digests),
                 sorted(numbers[claim] for claim in record.claims),
                 *(record.stamp, record.source_stamp),
+                *((dict(record.settings), record.value) if record.settings or record.value else ()),
             ]
             for key, record in sorted(ledger.records.items())
         ],
         "originals": {place(path): mode for path, mode in sorted(ledger.originals.items())},
         "folders": sorted(map(place, ledger.folders)),
         "staging": sorted(map(place, ledger.staging)),
+        "sources": [[*key, place(it.folder), *it[1:]] for key, it in sorted(ledger.sources.items())],
+        "home": ledger.home,
     }
     return json.dumps({**stored, "checksum": digest_value(stored)}, separators=(",", ":")).encode() + b"\n"

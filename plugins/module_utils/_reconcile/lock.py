@@ -6,12 +6,14 @@ import fcntl
 import os
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from .._base.errors import MigrationError
 from .._base.files import describe
+from .nodes import status_of
 
 WAIT_SECONDS = 300
+LOCK_FILE = ".agy-migrate.lock"
 
 
 @contextmanager
@@ -43,3 +45,26 @@ def _try_lock(descriptor: int, kind: int) -> bool:
     except BlockingIOError:
         return False
     return True
+
+
+@contextmanager
+def locked_for_other_hosts(home: str) -> Iterator[None]:
+    """Over NFS, a lock on a folder is known to one host only. One on a file, open for writing, reaches the server."""
+    path = f"{home}/{LOCK_FILE}"
+    with ExitStack() as stack:
+        # A home that takes no new file fails later, where it matters, and with the path in question.
+        with suppress(OSError):
+            while True:
+                descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+                stack.callback(os.close, descriptor)
+                _wait(home, descriptor, fcntl.LOCK_EX)
+                # Whoever had it before has deleted it, and a third run may have made a new one.
+                if (status := status_of(path)) and os.path.samestat(status, os.fstat(descriptor)):
+                    stack.callback(_delete, path)
+                    break
+        yield
+
+
+def _delete(path: str) -> None:
+    with suppress(OSError):
+        os.unlink(path)

@@ -7,12 +7,14 @@ import os
 import stat
 
 from .._base.errors import UnreadableError
-from .._base.files import MIB, describe
+from .._base.files import MIB, describe, has_no_modes
 from .._model.artifacts import Copy, File, Link, Node, digest_bytes
 from .._model.history import Record
 
 FOLDER = "folder"
 SPECIAL = "special"
+# What a power cut leaves of a file. It is nobody's edit.
+EMPTIED = "emptied"
 _LINK = "link:"
 
 STAGING = ".agy-migrate.tmp"
@@ -48,7 +50,7 @@ class Inspector:
     def __init__(self, ledger_saved_at_ns: int) -> None:
         self._saved_at_ns = ledger_saved_at_ns
 
-    def actual(self, path: str, record: Record | None) -> tuple[str | None, str | None]:
+    def actual(self, path: str, record: Record | None, *, trusts_stamp: bool = False) -> tuple[str | None, str | None]:
         """The digest and stamp of what is there, or None twice."""
         status = status_of(path)
         if status is None:
@@ -56,7 +58,12 @@ class Inspector:
         if stat.S_ISLNK(status.st_mode):
             digest = _LINK + digest_bytes(os.fsencode(os.readlink(path)))
         elif stat.S_ISREG(status.st_mode):
-            digest = self._of_file(path, status, record, record.stamp if record else "")
+            digest = self._of_file(path, status, record, record.stamp if record and trusts_stamp else "")
+            if record and digest not in record.digests:
+                if not status.st_size:
+                    digest = EMPTIED
+                elif has_no_modes(status) and digest[:-1] in record.digests:
+                    digest = digest[:-1]
         else:
             digest = FOLDER if stat.S_ISDIR(status.st_mode) else SPECIAL
         return digest, stamp_of(status)

@@ -6,10 +6,12 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
+from .._agy.entries import grants_access
 from .._agy.paths import Paths
 from .._base.errors import MigrationError
 from .._base.files import ancestry, is_within, is_within_any, list_folder
 from .._model.artifacts import NODE, PRIVATE_MODE, SHARED_MODE, File, Key, Part, Scratch, digest_bytes
+from .._model.history import UNWRITTEN, SourceRecord
 from .comparer import Comparer
 from .decide import Decider, Decisions, Wanted
 from .documents import Document, LineDocument
@@ -20,11 +22,25 @@ from .steps import Change, MakeFolder, Plan, Put, Remove, RemoveFolder, Step
 from .transaction import staging_in
 
 
-def make_plan(paths: Paths, ledger: Ledger, wanted: Wanted, read_only: Collection[str] = ()) -> Plan:
-    comparer = Comparer(ledger, read_only)
-    return _Planner(
-        paths, ledger, comparer, Decider(paths, ledger, comparer, wanted).decide(), wanted.is_rollback
-    ).plan()
+class Reconciler:
+    """One look at the disk. Deciding can be repeated, with other wants, before one set of decisions is planned."""
+
+    def __init__(self, paths: Paths, ledger: Ledger, read_only: Collection[str] = ()) -> None:
+        self.paths = paths
+        self.ledger = ledger
+        self.comparer = Comparer(ledger, read_only)
+
+    def decide(self, wanted: Wanted) -> Decisions:
+        return Decider(self.paths, self.ledger, self.comparer, wanted).decide()
+
+    def plan(
+        self, decisions: Decisions, sources: dict[tuple[str, str], SourceRecord], *, is_rollback: bool = False
+    ) -> Plan:
+        ledger = self.ledger
+        # A rollback rewrites no path.
+        home = ledger.home if is_rollback else self.paths.home
+        after = Ledger(decisions.records, dict(ledger.originals), set(ledger.folders), sources=sources, home=home)
+        return _Planner(self, decisions, after, is_rollback).plan()
 
 
 def backup_path(paths: Paths, path: str) -> str:
@@ -33,15 +49,13 @@ def backup_path(paths: Paths, path: str) -> str:
 
 
 class _Planner:
-    def __init__(
-        self, paths: Paths, ledger: Ledger, comparer: Comparer, decisions: Decisions, rolling_back: bool
-    ) -> None:
+    def __init__(self, reconciler: Reconciler, decisions: Decisions, after: Ledger, rolling_back: bool) -> None:
         self._rolling_back = rolling_back
-        self._paths = paths
-        self._comparer = comparer
+        self._paths = paths = reconciler.paths
+        self._comparer = reconciler.comparer
         self._decisions = decisions
-        self._before = ledger
-        self._after = Ledger(decisions.records, dict(ledger.originals), set(ledger.folders))
+        self._before = ledger = reconciler.ledger
+        self._after = after
         self._plan = Plan(ledger, self._after, findings=decisions.findings)
         # The writer makes these two, to put the ledger in.
         self._made = {paths.gemini, paths.state}
@@ -65,8 +79,9 @@ class _Planner:
             self._original(document)
             self._write(document, document.with_new_lines(), document.content)
         # Likewise our scripts and their settings are there for as long as one of agy's files names them.
+        self._write_nodes(of_what_is_withdrawn=True)
         self._remove_nodes(of_our_state=False)
-        self._write_nodes()
+        self._write_nodes(of_what_is_withdrawn=False)
         for shared in sorted(settings, key=lambda it: (-1 if it.puts else 1) * is_within(it.path, self._paths.state)):
             self._plan_document(shared, shared.content)
         self._remove_nodes(of_our_state=True)
@@ -101,8 +116,9 @@ class _Planner:
                 self._remove(RemoveFolder(key.path, True) if is_scratch else Remove(key.path, actual.stamp))
                 self._plan.changes.append(Change("remove", key.path, type_of(actual.digest or "")))
 
-    def _write_nodes(self) -> None:
+    def _write_nodes(self, *, of_what_is_withdrawn: bool) -> None:
         writes = [(write, write.artifact) for write in self._decisions.writes if not isinstance(write.artifact, Part)]
+        writes = [it for it in writes if is_within(it[1].path, self._paths.withdrawn) == of_what_is_withdrawn]
         # Our scripts and their settings come before any plugin that names them.
         writes.sort(key=lambda it: not is_within(it[1].path, self._paths.state))
         in_the_way = {node.path for _, node in writes} & self._after.folders
@@ -123,6 +139,8 @@ class _Planner:
     def _plan_document(self, document: Document, current: bytes | None) -> None:
         if not (document.puts or document.drops or document.needs_tightening):
             return
+        if document.is_blank:
+            self._expect_missing(document)
         original = self._original(document)
         content, mode = self._outcome(document, original)
         if content is None:
@@ -131,6 +149,13 @@ class _Planner:
             self._write(document, content, current, mode)
         action = "remove" if content is None else "create" if document.content is None else "update"
         self._plan.changes.append(Change(action, document.path, "file", document))
+
+    def _expect_missing(self, document: Document) -> None:
+        """Once the file is there again, the other resources' entries would look as if the user had removed them."""
+        records = self._after.records
+        for key in self._earlier_keys[document.path]:
+            if key in records and key not in document.puts and grants_access(key):
+                records[key] = records[key]._replace(digests=records[key].digests | {UNWRITTEN})
 
     def _write(self, document: Document, content: bytes, current: bytes | None, mode: int | None = None) -> None:
         if document.needs_tightening:
@@ -258,11 +283,20 @@ class _Planner:
         before, after = self._before.records, self._after.records
         if not after:
             self._after.folders &= {self._paths.gemini}
+            self._after.sources = {}
+        changed = self._before.sources.items() ^ self._after.sources.items()
+        self._plan.busy.update(resource for (_tool, resource), _ in changed)
         written = {write.artifact.key for write in self._decisions.writes}
         loose = {path for path, document in self._comparer.documents.items() if document.needs_tightening}
         for key in before.keys() | after.keys():
             old, new = before.get(key), after.get(key)
-            if old and new and old.digests == new.digests and key not in written and key.path not in loose:
+            if (
+                old
+                and new
+                and old._replace(claims=new.claims).meaning == new.meaning
+                and key not in written
+                and key.path not in loose
+            ):
                 claims = old.claims ^ new.claims
             else:
                 claims = frozenset().union(*(record.claims for record in (old, new) if record))

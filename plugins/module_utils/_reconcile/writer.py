@@ -14,7 +14,7 @@ from .._agy.paths import Paths
 from .._base.errors import MigrationError
 from .._base.files import describe
 from .._model.artifacts import File
-from .._model.history import Record
+from .._model.history import UNWRITTEN, Record
 from .ledger import Ledger, encode
 from .nodes import current_stamp
 from .steps import MakeFolder, Plan, Put
@@ -118,8 +118,8 @@ class _Writer:
             return
         ignore = hiding(paths.state).path
         if not _holds_nothing_but(paths.state, paths.ledger, ignore):
-            # What the user edited stays, and these two may hold secrets.
-            if not any(map(os.path.lexists, (paths.hook_configs, paths.guard_config))):
+            # What the user edited stays, and all but the proposal may hold secrets.
+            if _holds_nothing_but(paths.state, paths.ledger, ignore, paths.proposal):
                 discard(ignore)
             os.unlink(paths.ledger)
             return
@@ -136,8 +136,15 @@ def _holds_nothing_but(folder: str, *paths: str) -> bool:
 
 def _intent(before: Ledger, after: Ledger) -> Ledger:
     """A ledger that is true at every point between the first step and the last."""
-    records = dict(before.records)
+    records = {key: old._replace(digests=old.digests | {UNWRITTEN}) for key, old in before.records.items()}
     for key, new in after.records.items():
-        old = before.records.get(key, new)
-        records[key] = new if new == old else Record(old.digests | new.digests, old.claims | new.claims)
-    return Ledger(records, {**before.originals, **after.originals}, before.folders | after.folders, after.staging)
+        old = before.records.get(key, new._replace(digests=frozenset([UNWRITTEN])))
+        records[key] = (
+            new
+            if new == old
+            else Record(old.digests | new.digests, old.claims | new.claims, "", "", old.settings, old.value)
+        )
+    originals, folders = {**before.originals, **after.originals}, before.folders | after.folders
+    # Until the last step, a source is still followed as it was, and the home may still go by its old path.
+    sources = {key: it._replace(is_detached=False) for key, it in after.sources.items()}
+    return Ledger(records, originals, folders, after.staging, {**sources, **before.sources}, before.home or after.home)

@@ -26,8 +26,8 @@ def translate(context: Context) -> Translation:
         link = Link(f"{os.path.dirname(file.path)}/AGENTS.md", os.path.basename(file.path))
         if file.neighbour == "same":
             yield Finding(subject, ALREADY_THERE, link.path)
-        elif destination.refusal:
-            yield destination.refused(subject)
+        elif refusal := destination.refusal(context.history.wrote(link.key) or destination.has("memory", file.path)):
+            yield Finding(subject, refusal)
         elif file.neighbour == "different" or is_too_long_to_link(file):
             yield Finding(subject, AS_RULE)
         else:

@@ -15,8 +15,8 @@ def translate(context: Context) -> Translation:
         skills = [skill for folder in skill_folders[project] for skill in folder.skills]
         for command, name in zip(commands, name_skills(skills, commands)[1]):
             subject = Subject("commands", "command", command.name, command.origin)
-            if destination.refusal:
-                yield destination.refused(subject)
+            if refusal := destination.refusal(destination.has("commands", command.origin)):
+                yield Finding(subject, refusal)
                 continue
             folder = f"{destination.folder}/skills/{name}"
             files, reason = command_files(command, folder, name, {"CLAUDE_PROJECT_DIR": "."})

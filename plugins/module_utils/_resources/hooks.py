@@ -21,7 +21,7 @@ def translate(context: Context) -> Translation:
         findings, config, hook = convert(
             hooks, "hooks", target, context.paths, partial(context.once, claude_names, hooks.project)
         )
-        if refusal := destination.verdict(bool(config and context.history.wrote_exactly(config))):
+        if refusal := destination.refusal(destination.has("hooks", hooks.origin)):
             yield from (Finding(it.subject, refusal) if it.arrived else it for it in findings)
         elif config:
             artifacts: list[Artifact] = [config, entry(target, (), hooks.name, hook)]

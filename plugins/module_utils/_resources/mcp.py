@@ -6,7 +6,7 @@ from .._agy.paths import SERVERS_FILE, SERVERS_KEY
 from .._convert.server import convert
 from .._model.artifacts import ENTRY, Item, Key, entry
 from .._model.findings import ADAPTED, HELD, RENAMED, Finding, Reason, Subject, with_differences
-from .._model.options import PROMOTE_PROJECT_MCP
+from .._model.options import BRIDGE_REMOTE_MCP, PROMOTE_PROJECT_MCP
 from .._model.setup import Server
 from .common.context import Context, Translation
 from .common.destination import NOT_A_REPOSITORY, Destination
@@ -31,15 +31,17 @@ def _translate(context: Context, server: Server) -> Item | Finding:
     promoted_as = context.once(promoted_names).get((project, server.name)) if project else None
     destination = Destination(context, None if promoted_as else project)
     target = f"{destination.folder}/{SERVERS_FILE}"
-    is_there = context.history.wrote(Key(ENTRY, target, (SERVERS_KEY,), server.name))
-    refusal = destination.verdict(is_there, context.options.policy.refusal("mcp_servers", server.name))
+    name = promoted_as or server.name
+    earlier = context.history.claims_on(Key(ENTRY, target, (SERVERS_KEY,), name))
+    refusal = context.options.policy.refusal("mcp_servers", server.name) or destination.refusal(bool(earlier))
     if project and refusal and refusal.code == NOT_A_REPOSITORY.code:
         refusal = NEEDS_PROMOTION.saying(project=project.path)
-    converted = refusal or convert(server, context.paths.runtime, context.options.bridge_remote_mcp)
+    may_bridge = context.options.allows(BRIDGE_REMOTE_MCP, any(BRIDGE_REMOTE_MCP in it.opt_ins for it in earlier))
+    converted = refusal or convert(server, context.paths.runtime, may_bridge)
     if isinstance(converted, Reason):
         return Finding(subject, converted)
 
-    name, value, differences = promoted_as or server.name, converted.value, converted.differences
+    value, differences = converted.value, converted.differences
     claim = destination.claim("mcp", server.origin, server.tool, converted.opt_ins)
     if project and "command" in value and depends_on_its_folder(server, project):
         value = {"cwd": project.path, **value}

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from .._agy.limits import ALWAYS_ON_BYTES_PER_SCOPE, BY_GLOB_BYTES_PER_PROJECT
 from .._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
-from .._base.files import encode_json
+from .._base.files import ancestry, encode_json
 from .._convert.notes import Scope, lay_out
 from .._convert.rule_file import ALWAYS_ON, Trigger, on_paths, rule_files
 from .._model.artifacts import Claim, File, Item, Keep
@@ -17,7 +17,7 @@ from .._model.findings import ADAPTED, HELD, MIGRATED, MOVED, Finding, Reason, S
 from .._model.options import INCLUDE_ORPHAN_MEMORY
 from .._model.setup import Instruction, Memory, Note, Project
 from .common.context import Context, Translation
-from .common.destination import NEEDS_INCLUDE_REPOS, Destination, by_project
+from .common.destination import Destination, by_project
 from .common.instructions import is_too_long_to_link
 
 EMPTY = Reason("empty", MIGRATED, "It has no text, so there is nothing to write.")
@@ -62,10 +62,10 @@ class _Memory:
         manifest = {"name": MEMORY_PLUGIN, "description": "Instructions and memory migrated from other coding agents."}
         self._manifest = File(f"{self._plugin}/plugin.json", encode_json(manifest))
         self._spent: Counter[Project | None] = Counter()
-        self._in_repository_already = {
-            claim.repository
-            for claim in context.history.claims_of("memory")
-            if not claim.origin.startswith(claim.repository + "/")
+        claims = [*context.history.claims_of("memory"), *context.history.claims_of("claudemd")]
+        self._with_instructions = {it.repository for it in claims if it.origin.startswith(it.repository + "/")}
+        self._with_notes = {
+            it.repository for it in claims if it.resource == "memory" and not it.origin.startswith(it.repository + "/")
         }
 
     def translate(self) -> Translation:
@@ -97,10 +97,12 @@ class _Memory:
         names = distinct_slugs([instruction.name.removesuffix(".md") for instruction in instructions], "rule")
         stems = [prefix + name for name in names]
         taken = set(stems)
+        # Text moves between a repository's instruction files, and between links and rules, so they count as one.
+        refusal = destination.refusal(bool(destination.project and destination.project.path in self._with_instructions))
         for instruction, stem in zip(instructions, stems):
             subject = Subject("memory", "instruction", instruction.name, instruction.origin)
-            if destination.refusal or not instruction.text.strip():
-                yield destination.refused(subject) if destination.refusal else Finding(subject, EMPTY)
+            if refusal or not instruction.text.strip():
+                yield Finding(subject, refusal or EMPTY)
                 continue
             base = instruction.folder and destination.reference(
                 instruction.folder, destination.project.path if destination.project else ""
@@ -126,12 +128,9 @@ class _Memory:
             destination.has("memory", it) for it in notes
         )
         worktrees = [folder for memory in memories for folder in memory.worktrees]
-        if project is None or not (destination.refusal or is_shut_out):
+        if project is None or not (destination.refusal(project.path in self._with_notes) or is_shut_out):
             scope = Scope(self._rules_folder(destination), "memory", ALWAYS_ON, room, project.path if project else "")
             yield from self._notes(scope, memories, destination.claim("memory", "", ""), [])
-        elif destination.refusal == NEEDS_INCLUDE_REPOS and project.path in self._in_repository_already:
-            # An earlier run put it in the repository. A global copy would have agy load it twice.
-            yield from (destination.refused(_subject(note)) for memory in memories for note in memory.notes)
         else:
             yield from self._by_glob(project, [project.path, *worktrees], memories)
             return
@@ -146,11 +145,12 @@ class _Memory:
         return self._notes(scope, memories, Claim("memory", "", project.path), [BY_GLOB])
 
     def _orphans(self, memories: list[Memory]) -> Translation:
-        if self._context.options.include_orphan_memory:
-            scope = Scope(f"{self._plugin}/rules", "orphan", ALWAYS_ON, ALWAYS_ON_BYTES_PER_SCOPE - self._spent[None])
-            yield from self._notes(scope, memories, Claim("memory", "", "", (INCLUDE_ORPHAN_MEMORY,)), [])
-            return
-        for memory in memories:
+        options, claims = self._context.options, self._context.history.claims_of("memory")
+        earlier = {it for claim in claims if INCLUDE_ORPHAN_MEMORY in claim.opt_ins for it in ancestry(claim.origin)}
+        included = [memory for memory in memories if options.allows(INCLUDE_ORPHAN_MEMORY, memory.path in earlier)]
+        scope = Scope(f"{self._plugin}/rules", "orphan", ALWAYS_ON, ALWAYS_ON_BYTES_PER_SCOPE - self._spent[None])
+        yield from self._notes(scope, included, Claim("memory", "", "", (INCLUDE_ORPHAN_MEMORY,)), [])
+        for memory in (memory for memory in memories if memory not in included):
             # The folder may only be unplugged, so what it got while it was there stays.
             yield Keep(memory.path)
             yield from (Finding(_subject(note), ORPHAN) for note in memory.notes)

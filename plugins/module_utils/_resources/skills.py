@@ -41,11 +41,10 @@ STRAY_LINKS = Reason("stray_links", ADAPTED, "It goes without {names}: a link to
 def translate(context: Context) -> Translation:
     for folder in context.setup.skill_folders:
         destination = Destination(context, folder.project)
-        if destination.refusal:
-            yield from (
-                destination.refused(_subject(skill), folder.path if destination.has("skills", folder.path) else "")
-                for skill in folder.skills
-            )
+        # agy is pointed at the whole folder, so its skills come and go together.
+        origins = (folder.path, *(_subject(skill).source for skill in folder.skills))
+        if refusal := destination.refusal(any(destination.has("skills", origin) for origin in origins)):
+            yield from (Finding(_subject(skill), refusal) for skill in folder.skills)
         else:
             yield from _of_folder(context, destination, folder)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from .._model.artifacts import Claim, Item, member
-from .._model.findings import MOVED, PROJECT_GONE, Finding, Subject
+from .._model.findings import MOVED, Finding, Subject, missing_project
 from .common.context import Context, Translation
 
 
@@ -16,8 +16,6 @@ def translate(context: Context) -> Translation:
             subject = Subject("trust", "folder", folder, origin)
             # A folder on a drive that is unplugged today keeps the trust that it has.
             is_gone = not os.path.isdir(folder)
-            finding = (
-                Finding(subject, PROJECT_GONE.saying(project=folder)) if is_gone else Finding(subject, MOVED, target)
-            )
+            finding = Finding(subject, missing_project(folder)) if is_gone else Finding(subject, MOVED, target)
             trusted = member(target, ("trustedWorkspaces",), folder)
             yield Item(Claim("trust", origin, folder, (), tool), [finding], [trusted], keep_existing=is_gone)

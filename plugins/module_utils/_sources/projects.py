@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable
 
-from .._base.files import ancestry, is_within
+from .._base.files import ancestry, is_refused, is_within
 from .._base.git import Repositories, find_root
+from .._model.findings import OTHER, PROJECT_REFUSED, Subject
 from .._model.options import Options
 from .._model.setup import Project
+from .reader import SourceReader
 from .walk import repositories_below
 
 
@@ -25,7 +27,11 @@ def is_trusted(path: str, repository: str, trusted: Collection[str], repositorie
 
 
 def projects_in_scope(
-    recorded: Iterable[str], trusted: Collection[str], options: Options, repositories: Repositories
+    recorded: Iterable[str],
+    trusted: Collection[str],
+    options: Options,
+    repositories: Repositories,
+    reader: SourceReader,
 ) -> list[Project]:
     """The recorded folders that exist, and the repositories found under `roots` or, with no record, the home."""
     paths = set(recorded)
@@ -33,7 +39,10 @@ def projects_in_scope(
         paths.update(repositories_below(root, options.home))
     projects = []
     for path in sorted(paths - {options.home}):
-        if options.covers(path) and os.path.isdir(path):
+        if options.covers(path) and is_refused(path):
+            reader.unavailable.add(path)
+            reader.report(Subject(OTHER, "project", os.path.basename(path), path, guardrail=True), PROJECT_REFUSED)
+        elif options.covers(path) and os.path.isdir(path):
             repository = repository_of(path, options.home)
             projects.append(Project(path, is_trusted(path, repository, trusted, repositories), repository))
     return projects

@@ -20,7 +20,9 @@ class Tool(NamedTuple):
     managed_folder: str
     managed_folder_on_macos: str
     # What else in a home shows that the tool is in use.
-    signs: tuple[str, ...] = ()
+    signs: tuple[str, ...]
+    # Globs for what the tool keeps for itself at the top of its folder: credentials, transcripts, settings, caches.
+    never_copied: tuple[str, ...]
 
 
 TOOLS = {
@@ -31,6 +33,19 @@ TOOLS = {
         "/etc/claude-code",
         "/Library/Application Support/ClaudeCode",
         (".claude.json",),
+        (
+            *("settings*.json", "*-settings.json", ".config.json", "backups", "*.jsonl", "projects", "sessions"),
+            *("transcripts", "todos", "tasks", "plans", "jobs", "file-history", "shell-snapshots", "session-env"),
+            *("debug", "telemetry", "statsig", "ide", "*cache", "local", "downloads"),
+        ),
     ),
-    "codex": Tool("Codex", ".codex", "CODEX_HOME", "/etc/codex", "/etc/codex"),
+    "codex": Tool(
+        "Codex",
+        ".codex",
+        "CODEX_HOME",
+        "/etc/codex",
+        "/etc/codex",
+        (),
+        ("*config.toml", "*.jsonl", "*.sqlite*", "*sessions", "shell_snapshots", "memories", "log", "*cache"),
+    ),
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._agy import binary
@@ -28,7 +28,12 @@ _GRAVEST_FIRST = (INVALID, CONFLICT, ADAPTED)
 
 
 def examine(
-    options: Options, *, run_agy: bool = True, timeout: int = 30, extra_path: Sequence[str] = ()
+    options: Options,
+    left_behind: Callable[[ledger.Ledger, str], list[str]],
+    *,
+    run_agy: bool = True,
+    timeout: int = 30,
+    extra_path: Sequence[str] = (),
 ) -> dict[str, Any]:
     program = binary.find_agy(options.home, options.agy_path)
     version = binary.installed_version(program) if program and run_agy else None
@@ -50,10 +55,11 @@ def examine(
         elif program and run_agy:
             inspection.report(file_subject(OTHER, program), AGY_BROKEN)
 
+        behind = {tool: left_behind(recorded, tool) for tool in inspection.sources.existing() if recorded.records}
     findings = sorted(inspection.findings, key=lambda finding: _GRAVEST_FIRST.index(finding.reason.outcome))
     counts = Counter(finding.reason.outcome for finding in findings)
     healthy = not counts[INVALID]
-    folders = inspection.sources.as_result(is_sound=healthy and bool(recorded.records))
+    folders = inspection.sources.as_result(recorded, behind, is_healthy=healthy)
     return {
         "changed": False,
         "changes": [],
@@ -100,7 +106,5 @@ def _verdict(counts: Counter[str]) -> str:
 def _on_deleting(tool: str, folder: dict[str, Any]) -> str:
     name = f"the {TOOLS[tool].title} folder {folder['path']}"
     if folder["can_be_deleted"]:
-        return f"agy does not need {name}: it can be deleted, with whatever was not migrated."
-    if folder["needed_by"]:
-        return f"Keep {name}: it is used by {len(folder['needed_by'])} of agy's files."
-    return f"Keep {name} until this home is migrated and healthy."
+        return f"agy does not need {name}: it can be deleted, with its transcripts and whatever cannot move."
+    return " ".join([f"Keep {name}.", *folder["keep_because"]])

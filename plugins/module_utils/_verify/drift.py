@@ -10,10 +10,11 @@ from .._base.files import is_within
 from .._base.git import GitUnavailableError
 from .._model.artifacts import ENTRY, LINE, NODE, Key
 from .._model.findings import CONFLICT, INVALID, OTHER, Reason, Subject
-from .._model.history import Record
+from .._model.history import UNWRITTEN, Record
 from .._reconcile.comparer import Comparer
+from .._reconcile.decide import DECLINED
 from .._reconcile.ledger import Ledger
-from .._reconcile.nodes import FOLDER, STAGING
+from .._reconcile.nodes import EMPTIED, FOLDER, STAGING
 from .exposure import check_private, check_untracked
 from .inspection import BAD_FILE, Inspection, file_subject
 
@@ -40,30 +41,32 @@ def check_drift(inspection: Inspection, ledger: Ledger) -> None:
     # A file that cannot be read has its finding already, from the check of its kind.
     unreadable = {it.subject.source for it in inspection.findings if it.reason.code == BAD_FILE.code}
     for key, record in ledger.records.items():
+        if is_within(key.path, paths.withdrawn):
+            continue
         repositories = {claim.repository for claim in record.claims}
         if key.kind == LINE or key.path in unreadable or not any(not it or os.path.isdir(it) for it in repositories):
             continue
         with inspection.reading(file_subject(min(record.claims).resource, key.path)):
-            _compare(inspection, key, record, comparer.look(key, record).digest)
+            _compare(inspection, key, record, comparer)
     _check_ignored(inspection, ledger, comparer)
 
 
 def _was_stopped(ledger: Ledger) -> bool:
     """A run that ends leaves one digest for each artifact, and no staging folder."""
-    is_undecided = any(len(record.digests) > 1 for record in ledger.records.values())
+    is_undecided = any(len(record.digests - {UNWRITTEN}) > 1 for record in ledger.records.values())
     return is_undecided or any(os.path.lexists(f"{folder}/{STAGING}") for folder in ledger.staging)
 
 
-def _compare(inspection: Inspection, key: Key, record: Record, digest: str | None) -> None:
-    subject = _subject(key, record)
+def _compare(inspection: Inspection, key: Key, record: Record, comparer: Comparer) -> None:
+    subject, digest = _subject(key, record), comparer.look(key, trusts_stamp=True).digest
     if digest in record.digests:
         if key.kind == NODE:
             inspection.exists(subject)
     elif is_within(key.path, inspection.paths.runtime):
         if FOLDER not in record.digests:
             inspection.report(subject, RUNTIME_DAMAGED)
-    elif digest is None:
-        inspection.report(subject, REMOVED_SINCE)
+    elif digest in (None, EMPTIED):
+        inspection.report(subject, DECLINED.saying(path=key.path) if comparer.is_declined(key) else REMOVED_SINCE)
     elif not _is_meant_to_be_edited(inspection.paths, key.path):
         inspection.report(subject, EDITED_SINCE)
 
@@ -78,8 +81,8 @@ def _subject(key: Key, record: Record) -> Subject:
 
 
 def _is_meant_to_be_edited(paths: Paths, path: str) -> bool:
-    """A reviewer edits the proposal, and agy its project files."""
-    return path == paths.proposal or is_within(path, paths.projects)
+    """A reviewer edits the proposal, agy its project files, and the user what was copied from the source."""
+    return path == paths.proposal or is_within(path, paths.projects) or is_within(path, paths.detached)
 
 
 def _check_ignored(inspection: Inspection, ledger: Ledger, comparer: Comparer) -> None:

@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterable
 from contextlib import suppress
 
+from .._base.files import is_open_to_others
 from .._base.git import GitUnavailableError
 from .._base.secrets import may_hold_secret
 from .._model.findings import INVALID, Reason, Subject
@@ -47,14 +48,13 @@ def check_private(inspection: Inspection, subject: Subject) -> None:
     path = os.path.realpath(subject.source)
     with suppress(OSError):
         mode = stat.S_IMODE(os.stat(path).st_mode)
-        if mode & (stat.S_IRGRP | stat.S_IROTH):
+        if is_open_to_others(path, mode, stat.S_IRGRP | stat.S_IROTH):
             inspection.report(subject, OPEN_MODE.saying(mode=f"{mode:04o}"))
     check_untracked(inspection, subject)
 
 
 def check_untracked(inspection: Inspection, subject: Subject) -> None:
     path = os.path.realpath(subject.source)
-    repository = inspection.repositories.around(os.path.dirname(path))
     with suppress(GitUnavailableError):
-        if repository and repository.tracks(path):
+        if any(repository.tracks(path) for repository in inspection.repositories.holding(os.path.dirname(path))):
             inspection.report(subject, IN_GIT)

@@ -51,7 +51,7 @@ class Inspection:
         self.features = features(version)
         self.programs = Programs(options.home, extra_path)
         self.sources = SourceFolders(options)
-        self.repositories = Repositories()
+        self.repositories = Repositories(options.home)
         self._findings: dict[tuple[str, str, Reason], Finding] = {}
         self.loadable: list[Loadable] = []
 

@@ -10,7 +10,6 @@ import json
 import os
 import secrets
 import shlex
-import shutil
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +17,7 @@ from typing import Any, NamedTuple
 from .._agy import binary, output
 from .._agy.paths import WORKSPACE_FOLDER
 from .._base.errors import MigrationError
+from .._base.git import GitUnavailableError, find_git
 from .._formats import frontmatter
 from .._model.findings import ADAPTED, INVALID, OTHER, Finding, Reason, Subject
 from .headless import Agy, Request, TurnError
@@ -102,9 +102,11 @@ def _furnish(repository: Path, marks: Path, words: dict[str, str]) -> None:
         path = repository / WORKSPACE_FOLDER / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")
-    git = shutil.which("git")
-    if not git or binary.run_apart([git, "init", "-q", str(repository)], str(marks), _GIT_SECONDS).status != 0:
-        raise MigrationError("The smoke test needs a throwaway repository, and `git init` failed. Install git.")
+    try:
+        if binary.run_apart([find_git(), "init", "-q", str(repository)], str(marks), _GIT_SECONDS).status != 0:
+            raise GitUnavailableError("`git init` failed")
+    except GitUnavailableError as error:
+        raise MigrationError(f"The smoke test needs a throwaway repository, and {error}. Install git.") from error
     (repository / ".git/info").mkdir(exist_ok=True)
     (repository / ".git/info/exclude").write_text(f"/{WORKSPACE_FOLDER}/{_EXCLUDED_RULE}\n", encoding="utf-8")
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .._base.files import is_within
 from .._model.options import Options
-from .._sources.table import TOOLS
+from .._reconcile.ledger import Ledger
+from .._sources.mentions import Mentions
 
 _MOST_HOPS = 40
 
@@ -17,7 +17,7 @@ _MOST_HOPS = 40
 class SourceFolders:
     def __init__(self, options: Options) -> None:
         self._folders = {tool: os.path.realpath(options.locations[tool].folder) for tool in options.sources}
-        self._mentions = {folder: _mention(options, tool, folder) for tool, folder in self._folders.items()}
+        self._mentions = {folder: Mentions(options, tool).pattern for tool, folder in self._folders.items()}
         self.needed_by: dict[str, set[str]] = {folder: set() for folder in self._folders.values()}
 
     def holding(self, path: str) -> list[str]:
@@ -38,25 +38,25 @@ class SourceFolders:
         text = "\n".join(texts)
         return [folder for folder, mention in self._mentions.items() if mention.search(text)]
 
-    def as_result(self, *, is_sound: bool) -> dict[str, dict[str, Any]]:
-        """A file that could not be checked may lead there too, so only a sound migration frees a folder."""
-        return {
-            tool: {
+    def existing(self) -> list[str]:
+        return [tool for tool, folder in self._folders.items() if os.path.isdir(folder)]
+
+    def as_result(
+        self, recorded: Ledger, left_behind: Mapping[str, list[str]], *, is_healthy: bool
+    ) -> dict[str, dict[str, Any]]:
+        result = {}
+        for tool, folder in self._folders.items():
+            count = len(self.needed_by[folder])
+            # A file that could not be checked may lead there too.
+            reasons = [] if is_healthy and recorded.records else ["This home is not yet migrated and healthy."]
+            reasons += [f"It is used by {count} of agy's files: set the state to detached."] if count else []
+            reasons += left_behind.get(tool, ())
+            result[tool] = {
                 "path": folder,
                 "exists": os.path.isdir(folder),
+                "detached": any(it.is_detached for (name, _), it in recorded.sources.items() if name == tool),
                 "needed_by": sorted(self.needed_by[folder]),
-                "can_be_deleted": is_sound and not self.needed_by[folder],
+                "keep_because": reasons,
+                "can_be_deleted": not reasons,
             }
-            for tool, folder in self._folders.items()
-        }
-
-
-def _mention(options: Options, tool: str, folder: str) -> re.Pattern[str]:
-    """The folder as a command line or a text would spell it."""
-    variable = TOOLS[tool].variable
-    spellings = [folder, f"${variable}", f"${{{variable}}}"]
-    homes = (options.home, options.home_as_given, "~", "$HOME", "${HOME}", '$HOME"', '${HOME}"')
-    for path in (folder, f"{options.home}/{TOOLS[tool].folder}"):
-        if is_within(path, options.home) and os.path.realpath(path) == folder:
-            spellings += [home + path[len(options.home) :] for home in homes]
-    return re.compile(f"(?:{'|'.join(map(re.escape, spellings))})(?![\\w.-])")
+        return result

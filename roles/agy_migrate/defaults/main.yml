@@ -3,18 +3,19 @@
 
 # What to do
 agy_migrate_state: present
+agy_migrate_confirm_removal: false
 agy_migrate_sources: [claude]
 agy_migrate_only: []
 agy_migrate_skip: []
 agy_migrate_roots: []
 agy_migrate_register_projects: true
 
-# Opt-ins
-agy_migrate_include_repos: false
-agy_migrate_include_orphan_memory: false
-agy_migrate_promote_project_mcp: false
-agy_migrate_bridge_remote_mcp: false
-agy_migrate_apply_permissions: false
+# Opt-ins: true adds, false withdraws, and null keeps what the host has up to date
+agy_migrate_include_repos: null
+agy_migrate_include_orphan_memory: null
+agy_migrate_promote_project_mcp: null
+agy_migrate_bridge_remote_mcp: null
+agy_migrate_apply_permissions: null
 
 # Where things are on the host
 agy_migrate_home: null

@@ -14,10 +14,18 @@ argument_specs:
       agy_migrate_state:
         description:
           - V(present) migrates, and brings an earlier migration up to date.
+          - V(detached) migrates, and copies what agy still uses from the source's folder. No later run reads that
+            source, whatever its state, until the home is rolled back.
           - V(absent) rolls back. It needs neither the source nor any opt-in, and keeps what the user has edited since.
         type: str
-        choices: [present, absent]
+        choices: [present, detached, absent]
         default: present
+      agy_migrate_confirm_removal:
+        description:
+          - Go ahead with a removal that was stopped because it takes most of what came from a source, because that
+            source was replaced, emptied or moved, or because a rollback would take the only copies.
+        type: bool
+        default: false
       agy_migrate_sources:
         description: The tools to migrate from.
         type: list
@@ -49,25 +57,20 @@ argument_specs:
       agy_migrate_include_repos:
         description: Write into the git repositories that the source trusts.
         type: bool
-        default: false
       agy_migrate_include_orphan_memory:
         description: Make global the notes whose project folder is gone.
         type: bool
-        default: false
       agy_migrate_promote_project_mcp:
         description: Merge approved project servers into the global file, renamed where names clash.
         type: bool
-        default: false
       agy_migrate_bridge_remote_mcp:
         description: Reach SSE servers, and remote servers that use variables, through C(npx mcp-remote).
         type: bool
-        default: false
       agy_migrate_apply_permissions:
         description:
           - Apply the allow rules of the proposal on the host or, with O(agy_migrate_review_dir), those of the approved
             file.
         type: bool
-        default: false
       agy_migrate_home:
         description:
           - The home to work on. By default that of the user. In the other paths on the host, V(~) is this home.

@@ -128,7 +128,8 @@ def test_a_shared_server_stays_until_neither_has_it(home):
     home.apply(sources=["claude"])
     assert list(home.json(MCP)["mcpServers"]) == ["db"]
     home.write(".codex/config.toml", "# Nothing")
-    home.apply(sources=["codex"])
+    assert home.apply(sources=["codex"])["removal_stopped"] == {"codex": "most"}
+    home.apply(sources=["codex"], confirm_removal=True)
     assert not (home / MCP).exists()
 
 

@@ -107,7 +107,7 @@ def test_an_edited_hook_is_withdrawn(home):
     home.apply()
     home.hook(".codex/hooks.json", "other", state=None)
     assert "changed since" in home.apply().finding("PreToolUse #1")["detail"]
-    assert home.names(".gemini") == []
+    assert home.holds_only_withdrawn_copies()
 
 
 def test_a_repository_cannot_trust_its_own_hook(home):

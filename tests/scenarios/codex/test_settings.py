@@ -254,8 +254,8 @@ def test_a_missing_file_is_no_deletion_and_an_emptied_table_is(home):
     (home / ".codex/config.toml").unlink()
     assert home.apply()["changes"] == []
     home.config("# Nothing")
-    home.apply()
-    assert home.names(".gemini") == []
+    home.apply(confirm_removal=True)
+    assert home.holds_only_withdrawn_copies()
 
 
 def test_the_rest_is_reported(home):

@@ -16,13 +16,13 @@ def doctor(home):
     """Every run is held to the promises: nothing changes, and no secret comes back."""
     # Not at the top: a conftest.py is read before pytest-ansible has set up the collection loader.
     from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
-    from ansible_collections.devfleet.antigravity.plugins.module_utils._verify.doctor import examine
+    from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.doctor import diagnose
     from tests.support.home import Result
     from tests.support.sample import SECRET
 
-    def run(sources=("claude",), **settings):
+    def run(sources=("claude",), options=(), **settings):
         before = home.snapshot()
-        result = Result(examine(options_from({**home.arguments, "sources": sources}), **settings))
+        result = Result(diagnose(options_from({**home.arguments, "sources": sources, **dict(options)}), **settings))
         assert home.snapshot() == before
         assert SECRET not in json.dumps(result)
         assert result["healthy"] == all(finding["outcome"] != "invalid" for finding in result["findings"])

@@ -13,10 +13,11 @@ def test_the_migrated_sample_is_healthy_and_only_says_what_needs_the_claude_fold
     assert (result["healthy"], result["changed"], result["changes"], result.news) == (True, False, [], [])
     assert (result["migrated"], result["repositories"], result["agy"]["found"]) == (True, [str(shop)], False)
     needed_by = [str(home / CONFIG / name) for name in ("hooks.json", "skills.json")]
-    assert result["source_folders"] == {
-        "claude": {"path": str(home / ".claude"), "exists": True, "needed_by": needed_by, "can_be_deleted": False}
-    }
-    assert result["msg"] == f"Healthy. Keep the Claude folder {home / '.claude'}: it is used by 2 of agy's files."
+    folder = result["source_folders"]["claude"]
+    assert (folder["path"], folder["needed_by"], folder["can_be_deleted"]) == (str(home / ".claude"), needed_by, False)
+    assert result["msg"].startswith(
+        f"Healthy. Keep the Claude folder {home / '.claude'}. It is used by 2 of agy's files"
+    )
     shutil.rmtree(home / ".claude")
     assert sorted(it["source"] for it in doctor()["findings"] if it["outcome"] == "invalid") == needed_by
 
@@ -25,7 +26,7 @@ def test_a_folder_said_to_be_deletable_is(home, doctor):
     home.write(".claude/CLAUDE.md", "Answer briefly.\n")
     home.write(".claude/commands/sync.md", "Rebase.\n")
     home.plugin("a@b", {"hooks/hooks.json": {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}})
-    assert "until this home is migrated" in doctor()["msg"]
+    assert "not yet migrated" in doctor()["msg"]
     home.run()
     result = doctor()
     assert (result["findings"], result["source_folders"]["claude"]["can_be_deleted"]) == ([], True)
@@ -133,3 +134,49 @@ def test_a_repositorys_hooks_file_holds_no_secret_and_may_be_readable(home, doct
     home.run(include_repos=True)
     (project / ".agents/hooks.json").chmod(0o644)
     assert doctor().reasons == []
+
+
+def reasons_to_keep(doctor, **options):
+    folder = doctor(options=options)["source_folders"]["claude"]
+    assert folder["can_be_deleted"] == (not folder["keep_because"])
+    return folder["keep_because"]
+
+
+def test_the_folder_stays_while_anything_that_could_move_has_not(home, doctor):
+    home.write(".local/bin/db", "#!/bin/sh\n", 0o755)
+    home.state(mcpServers={"db": {"command": "db"}, "stream": {"type": "sse", "url": "https://example.com/"}})
+    home.write(".claude/CLAUDE.md", "Answer briefly.\n")
+    home.run(only="mcp")
+    held = "Left behind (bridge_remote_mcp): stream."
+    assert reasons_to_keep(doctor) == ["Not migrated, or changed since: memory (1).", held]
+
+    home.run()
+    assert reasons_to_keep(doctor) == [held]
+    assert reasons_to_keep(doctor, bridge_remote_mcp=False) == []
+    assert reasons_to_keep(doctor, policy={"block_mcp_servers": ["stream"]}) == []
+
+
+def test_a_detached_home_is_ready_and_stays_healthy_without_the_folder(home, shop, doctor):
+    declined = {"bridge_remote_mcp": False, "apply_permissions": False}
+    home.run(state="detached")
+    assert reasons_to_keep(doctor, **declined) == []
+
+    home.write(".claude/commands/late.md", "Written in Claude Code after the cut.\n")
+    assert reasons_to_keep(doctor, **declined) == ["Not migrated, or changed since: commands (1)."]
+
+    shutil.rmtree(home / ".claude")
+    result = doctor()
+    assert (result["findings"], result["source_folders"]["claude"]["detached"]) == ([], True)
+
+
+def test_a_credential_that_a_copied_script_needs_keeps_the_folder(home, doctor):
+    home.write(".claude/hooks/check.sh", '. "$(dirname "$0")/.env"\n')
+    home.write(".claude/hooks/.env", "KEY=1\n")
+    home.settings(hooks={"Stop": [{"hooks": [{"command": "sh ~/.claude/hooks/check.sh"}]}]})
+    home.run(state="detached")
+    link = home / STATE / "detached/claude/hooks/.env"
+    assert doctor()["source_folders"]["claude"]["needed_by"] == [str(link)]
+
+    link.unlink()
+    home.write(link, "KEY=1\n", 0o600)
+    assert reasons_to_keep(doctor) == []

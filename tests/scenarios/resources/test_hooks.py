@@ -101,4 +101,5 @@ def test_a_projects_hook_counts_as_lost_only_while_it_is_not_in_place(home):
     home.apply(include_repos=True)
     assert not home.apply().finding("PreToolUse #1")["lost_guardrail"]
     home.write(settings, {"hooks": handlers("PreToolUse", {"command": "b"})})
-    assert home.apply().finding("PreToolUse #1")["lost_guardrail"]
+    assert not home.apply().finding("PreToolUse #1")["lost_guardrail"]
+    assert home.apply(include_repos=False).finding("PreToolUse #1")["lost_guardrail"]

@@ -186,8 +186,8 @@ def test_policy_takes_out_a_promoted_server_without_the_opt_in(home):
     assert list(servers(home)) == ["fine"]
 
 
-def test_a_forbidden_server_that_is_still_in_a_repository_is_reported_as_there(home):
-    home.project("app", mcpServers={"bad": {"command": "a"}})
+def test_a_forbidden_server_leaves_a_repository_too(home):
+    app = home.project("app", mcpServers={"bad": {"command": "a"}})
     home.apply(include_repos=True)
-    assert home.apply().reason("bad") == "in_repository_already"
-    assert home.apply(policy={"block_mcp_servers": ["bad"]}).reason("bad") == "forbidden_but_installed"
+    assert home.apply(policy={"block_mcp_servers": ["bad"]})["withdrawn_count"] == 1
+    assert not (app / ".agents").exists()

@@ -118,7 +118,7 @@ def test_a_long_note_is_split_by_bytes_and_stale_parts_go(home, rules):
     assert list(rules()) == ["memory-long.md"]
     note.unlink()
     home.apply()
-    assert not (home / ".gemini").exists()
+    assert home.holds_only_withdrawn_copies()
 
 
 def test_a_part_never_takes_another_notes_name(home, rules):

@@ -133,7 +133,7 @@ def test_company_rules_need_no_source_and_go_only_when_a_policy_drops_them(tmp_p
     home.settings()
     assert not home.apply()["changed"]
     home.apply(policy={"deny_rules": []})
-    assert not (home / ".gemini").exists()
+    assert home.holds_only_withdrawn_copies()
 
 
 @pytest.mark.parametrize(("name", "renamed"), [("Prod_Deployer", "prod-deployer"), ("research", "research-agent")])

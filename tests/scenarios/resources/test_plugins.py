@@ -70,7 +70,7 @@ def test_an_update_and_then_disabling_carry_over(home):
     assert home.names(f"{PLUGINS}/kit/skills") == ["new"]
     home.settings(enabledPlugins={"kit@mk": False})
     home.apply()
-    assert not (home / ".gemini").exists()
+    assert home.holds_only_withdrawn_copies()
 
 
 def test_eleven_plugins_that_share_a_folder_each_get_their_own_skill(home):

@@ -11,24 +11,13 @@ from typing import Protocol, TypeVar
 from ..._agy.paths import WORKSPACE_FOLDER
 from ..._base.git import GitUnavailableError
 from ..._model.artifacts import SHARED_MODE, Artifact, Claim, File, Item
-from ..._model.findings import ADAPTED, HELD, UNSUPPORTED, UNTRUSTED, Finding, Reason, Subject
+from ..._model.findings import HELD, UNSUPPORTED, UNTRUSTED, Finding, Reason
 from ..._model.options import INCLUDE_REPOS
 from ..._model.setup import Project
 from .context import Context
 
 NEEDS_INCLUDE_REPOS = Reason(
     "needs_include_repos", HELD, "It belongs in a repository, and those are written only on request.", INCLUDE_REPOS
-)
-LEFT_AS_IT_IS = Reason(
-    "in_repository_already",
-    ADAPTED,
-    "An earlier run put it in its repository. Only include_repos brings it up to date.",
-)
-FORBIDDEN_BUT_THERE = Reason(
-    "forbidden_but_installed",
-    HELD,
-    "Your policy forbids it, but it is in a repository from an earlier run.",
-    INCLUDE_REPOS,
 )
 NOT_A_REPOSITORY = Reason(
     "not_a_repository",
@@ -50,26 +39,17 @@ class Destination:
         self._context = context
         self.project = project
         self.folder = f"{project.path}/{WORKSPACE_FOLDER}" if project else context.paths.config
-        # Why nothing may be written here, if so.
-        self.refusal: Reason | None = None
-        if project and not project.trusted:
-            self.refusal = UNTRUSTED.saying(project=project.path)
-        elif project and not project.repository:
-            self.refusal = NOT_A_REPOSITORY.saying(project=project.path)
-        elif project and not context.options.include_repos:
-            self.refusal = NEEDS_INCLUDE_REPOS
 
-    def refused(self, subject: Subject, origin: str = "") -> Finding:
-        """The finding for an item of a place that may not be written. `origin` is its claim's, if not its source."""
-        return Finding(
-            subject, self.verdict(self.has(subject.resource, origin or subject.source)) or NEEDS_INCLUDE_REPOS
-        )
-
-    def verdict(self, is_there: bool, by_policy: Reason | None = None) -> Reason | None:
-        """Why an item is not written. `is_there` says that an earlier run wrote it."""
-        if is_there and self.refusal == NEEDS_INCLUDE_REPOS:
-            return FORBIDDEN_BUT_THERE if by_policy else LEFT_AS_IT_IS
-        return by_policy or self.refusal
+    def refusal(self, is_there: bool) -> Reason | None:
+        """Why an item may not be written here. `is_there` says that an earlier run wrote it."""
+        project = self.project
+        if project is None:
+            return None
+        if not project.trusted:
+            return UNTRUSTED.saying(project=project.path)
+        if not project.repository:
+            return NOT_A_REPOSITORY.saying(project=project.path)
+        return None if self._context.options.allows(INCLUDE_REPOS, is_there) else NEEDS_INCLUDE_REPOS
 
     def has(self, resource: str, origin: str) -> bool:
         """Whether an earlier run wrote something in this project from that source."""

@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from ..._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
 from ..._agy.paths import SERVERS_FILE, SERVERS_KEY
@@ -45,29 +46,40 @@ def _suffix(project: str) -> str:
     return f"-{slug(os.path.basename(project), 'project')[:24].rstrip('-')}-{fingerprint(project)[:4]}"
 
 
-def _promoted_earlier(context: Context) -> list[tuple[str, str]]:
-    """The name and project of each server that was promoted, and that this run leaves alone."""
-    options = context.options
-    return [
-        (key.name, claim.project)
-        for key, claim in context.history.written_by("mcp", SERVERS_FILE)
-        if PROMOTE_PROJECT_MCP in claim.opt_ins and not (options.promote_project_mcp and options.covers(claim.project))
-    ]
+def _promoted_earlier(context: Context) -> dict[tuple[str, str], str]:
+    """The global name of each server that an earlier run promoted, by its project and its name there."""
+    written = () if context.options.withdraws(PROMOTE_PROJECT_MCP) else context.history.written_by("mcp", SERVERS_FILE)
+    return {
+        (claim.project, original_name(key.name, claim)): key.name
+        for key, claim in written
+        if PROMOTE_PROJECT_MCP in claim.opt_ins
+    }
 
 
-def _promoted_originals(context: Context) -> dict[str, str]:
-    """For each server that an earlier run promoted and this one leaves alone, its name in the source."""
-    return {name: name.removesuffix(_suffix(project)) for name, project in context.once(_promoted_earlier)}
+def _promoted_left_alone(context: Context) -> dict[tuple[str, str], str]:
+    def is_left_alone(project: str) -> bool:
+        return not (context.options.covers(project) and os.path.isdir(project)) or context.setup.is_unavailable(project)
+
+    return {place: name for place, name in context.once(_promoted_earlier).items() if is_left_alone(place[0])}
 
 
 def promoted_names(context: Context) -> dict[tuple[Project, str], str]:
     """The global name of each project server that this run promotes. Different servers never share one."""
-    if not context.options.promote_project_mcp:
+    earlier = context.once(_promoted_earlier)
+    if not context.options.allows(PROMOTE_PROJECT_MCP, bool(earlier)):
         return {}
     meanings: dict[str, set[str]] = defaultdict(set)
-    for name, path in context.once(_promoted_earlier):
+    for (path, _), name in _promoted_left_alone(context).items():
         meanings[name].add(path)
-    servers = [server for server in context.setup.servers if server.project is None or server.project.trusted]
+    servers = [
+        server
+        for server in context.setup.servers
+        if server.project is None
+        or (
+            server.project.trusted
+            and context.options.allows(PROMOTE_PROJECT_MCP, (server.project.path, server.name) in earlier)
+        )
+    ]
     for server in servers:
         project = server.project if server.project and depends_on_its_folder(server, server.project) else None
         meanings[server.name].add(repr(server._replace(origin="", project=project, tool="")))
@@ -79,6 +91,12 @@ def promoted_names(context: Context) -> dict[tuple[Project, str], str]:
     }
 
 
+def installed_servers(path: str) -> dict[str, Any]:
+    with suppress(UnreadableError):
+        return as_map(as_map(read_object(path)).get(SERVERS_KEY))
+    return {}
+
+
 def _of_plugins_left_alone(context: Context) -> Iterator[tuple[str, str]]:
     """A plugin that this run cannot read, or does not cover, keeps its servers. The rules on them must still fit."""
     read = {folder: plugin_id for (_, plugin_id), folder in context.once(plugin_folders).items()}
@@ -87,15 +105,14 @@ def _of_plugins_left_alone(context: Context) -> Iterator[tuple[str, str]]:
         *_, above, folder, _name = key.path.split("/")
         is_out_of_scope = claim.project and not context.options.covers(claim.project)
         if above == "plugins" and (is_out_of_scope or context.setup.is_unavailable(claim.origin)):
-            with suppress(UnreadableError):
-                for name in as_map(as_map(read_object(key.path)).get(SERVERS_KEY)):
-                    yield f"{folder}_{name}", f"plugin:{called.get(read.get(folder, ''), folder)}:{name}"
+            for name in installed_servers(key.path):
+                yield f"{folder}_{name}", f"plugin:{called.get(read.get(folder, ''), folder)}:{name}"
 
 
 def _global_names(context: Context) -> dict[str, str]:
     setup = context.setup
     names = {server.name: server.name for server in setup.servers if server.project is None}
-    names.update(_promoted_originals(context))
+    names.update({name: original for (_, original), name in _promoted_left_alone(context).items()})
     names.update({name: original for (_, original), name in context.once(promoted_names).items()})
     names.update(_of_plugins_left_alone(context))
     for plugin in setup.plugins:

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from ..._agy import permissions as agy
 from ..._base.errors import UnreadableError
 from ..._base.files import MAX_TEXT_BYTES, decode, encode_json, parse_object, read_bytes
 from ..._convert.permission import EQUAL, Form, holds_secret, label, translate
-from ..._formats.values import as_list, as_map, as_strings
-from ..._model.artifacts import Claim, File, Item, Output, Part, member
+from ..._formats.values import as_list, as_map
+from ..._model.artifacts import Claim, File, Item, Keep, Output, Part, member
 from ..._model.findings import ADAPTED, BY_POLICY, HELD, MOVED, UNSUPPORTED, Finding, Reason, Subject
-from ..._model.options import APPLY_PERMISSIONS
+from ..._model.options import APPLY_PERMISSIONS, APPROVED_PERMISSIONS
 from ..._model.setup import Rules
 from ..._runtime.rules import permissions as claude
 from ..common.context import Context, Translation
@@ -125,39 +123,44 @@ class _Proposal:
         if on_disk is not None and not is_edited and b'"rules"' not in on_disk:
             on_disk = None
         # Once the file is edited or applied it counts as reviewed, and no run may slip a new rule into it.
-        is_applied = options.apply_permissions or context.history.used(APPLY_PERMISSIONS)
+        is_applied = options.allows(APPLY_PERMISSIONS, any(map(self._claims_on, self._details)))
         is_frozen = is_edited or (on_disk is not None and is_applied)
         if self._details or is_frozen:
             # It stays for as long as the settings that most rules come from cannot be read.
             claim = Claim("permissions", f"{context.setup.real_path(options.locations['claude'].folder)}/settings.json")
             yield Item(claim, [], [File(self._path, encode_json(proposal))], keep_existing=is_frozen)
-        if not options.apply_permissions:
-            offered = None
-            # A damaged file stops only a run that would apply it.
-            with suppress(UnreadableError):
-                offered = set(as_strings(self._reviewed(on_disk))) if on_disk is not None and is_frozen else None
-            yield from (self._unapplied(candidate, offered) for candidate in self._candidates)
-        elif options.approved_permissions is not None:
-            yield from self._applied(list(options.approved_permissions), "the approved file")
-        else:
-            yield from self._applied(
-                self._reviewed(on_disk) if on_disk is not None else sorted(self._details), self._path
-            )
+        where = self._path if options.approved_permissions is None else "the approved file"
+        try:
+            listed = self._listed(on_disk if is_frozen else None, where)
+        except UnreadableError:
+            # A damaged file stops only a run that would add from it.
+            if options.allows(APPLY_PERMISSIONS):
+                raise
+            yield Keep(self._path)
+            listed = list(self._details)
+        yield from self._applied(dict.fromkeys(listed), where)
+
+    def _listed(self, reviewed: bytes | None, where: str) -> list[str]:
+        """The rules that may be applied."""
+        approved = self._context.options.approved_permissions
+        rules = (
+            list(approved)
+            if approved is not None
+            else self._reviewed(reviewed)
+            if reviewed is not None
+            else list(self._details)
+        )
+        for position, rule in enumerate(rules, 1):
+            if not agy.parse(rule):
+                raise UnreadableError(
+                    where, f"entry {position} of its allow list is not a rule such as command(git diff)"
+                )
+        return rules
 
     def _arrived(self, candidate: _Candidate) -> Finding:
         match = candidate.form.match
         reason = MOVED if match == EQUAL else NOT_EQUAL.saying(match=match)
         return Finding(candidate.subject, reason, self._context.paths.settings)
-
-    def _unapplied(self, candidate: _Candidate, offered: set[str] | None) -> Item | Finding:
-        if all(self._context.history.wrote(_allowed(self._context, rule).key) for rule in candidate.form.rules):
-            return replace(
-                self._item(self._arrived(candidate), candidate.form.rules, candidate.tool), keep_existing=True
-            )
-        is_offered = offered is None or not offered.isdisjoint(candidate.form.rules)
-        return Finding(
-            candidate.subject, (PROPOSED if is_offered else NOT_REVIEWED).saying(path=self._path), self._path
-        )
 
     def _reviewed(self, content: bytes) -> list[Any]:
         """The file's allow list, less the rules that we proposed once and the source has since withdrawn."""
@@ -167,25 +170,35 @@ class _Proposal:
         withdrawn = as_map(stored.get("rules")).keys() - self._details.keys()
         return [rule for rule in as_list(stored["allow"]) if not (isinstance(rule, str) and rule in withdrawn)]
 
-    def _applied(self, approved: list[Any], where: str) -> Iterator[Item | Finding]:
-        for position, rule in enumerate(approved, 1):
-            if not agy.parse(rule):
-                raise UnreadableError(
-                    where, f"entry {position} of its allow list is not a rule such as command(git diff)"
-                )
-        remaining = dict.fromkeys(approved)
+    def _applied(self, listed: Collection[str], where: str) -> Iterator[Item | Finding]:
         for candidate in self._candidates:
-            if kept := [rule for rule in candidate.form.rules if rule in remaining]:
-                yield self._item(self._arrived(candidate), kept, candidate.tool)
+            rules = [rule for rule in candidate.form.rules if rule in listed or self._was_approved(rule)]
+            if allowed := list(filter(self._may_apply, rules)):
+                yield self._item(self._arrived(candidate), allowed, candidate.tool)
+            elif rules:
+                yield Finding(candidate.subject, PROPOSED.saying(path=self._path), self._path)
             else:
                 yield Finding(candidate.subject, NOT_REVIEWED.saying(path=where))
-        for rule in (rule for rule in remaining if rule not in self._details):
+        for rule in (rule for rule in listed if rule not in self._details and self._may_apply(rule)):
             subject = Subject("permissions", "allow rule", label(rule), self._path)
             if _is_banned(self._context, rule):
                 yield Finding(subject, BY_POLICY.saying(rule="never_allow_rules"))
             else:
                 yield self._item(Finding(subject, MOVED, self._context.paths.settings), [rule])
 
+    def _claims_on(self, rule: str) -> frozenset[Claim]:
+        return self._context.history.claims_on(_allowed(self._context, rule).key)
+
+    def _may_apply(self, rule: str) -> bool:
+        return self._context.options.allows(APPLY_PERMISSIONS, bool(self._claims_on(rule)))
+
+    def _was_approved(self, rule: str) -> bool:
+        """A fleet's approval holds until a run brings a new one."""
+        is_current = self._context.options.approved_permissions is None
+        return is_current and any(APPROVED_PERMISSIONS in claim.opt_ins for claim in self._claims_on(rule))
+
     def _item(self, finding: Finding, rules: list[str], tool: str = "") -> Item:
-        claim = Claim("permissions", finding.subject.source, "", (APPLY_PERMISSIONS,), tool)
+        is_approved = self._context.options.approved_permissions is not None or all(map(self._was_approved, rules))
+        conditions = (APPLY_PERMISSIONS, APPROVED_PERMISSIONS) if is_approved else (APPLY_PERMISSIONS,)
+        claim = Claim("permissions", finding.subject.source, "", conditions, tool)
         return Item(claim, [finding], [_allowed(self._context, rule) for rule in rules])

@@ -13,15 +13,17 @@ from ..._base.errors import UnreadableError
 from ..._base.files import encode_json
 from ..._convert.hook import convert as convert_hooks
 from ..._convert.server import convert as convert_server
+from ..._convert.server import is_bridged
 from ..._convert.skill import command_files, lost_limits, name_skills, not_among, skill_files
 from ..._convert.variables import USER_CONFIG, fill, option_variable
-from ..._model.artifacts import Artifact, File, Item, Keep, Link
+from ..._model.artifacts import NODE, Artifact, File, Item, Keep, Key, Link
 from ..._model.findings import RENAMED, UNREADABLE, Finding, Reason, Subject, with_differences
+from ..._model.options import BRIDGE_REMOTE_MCP
 from ..._model.setup import Handler, Plugin, Skill
 from ..common.agents import agent_files
 from ..common.context import Context, Translation
 from ..common.destination import Destination
-from ..common.server_names import claude_names, plugin_folders
+from ..common.server_names import claude_names, installed_servers, plugin_folders
 from .files import PluginFiles
 
 ORIGINAL_FILES = "source"
@@ -33,9 +35,8 @@ def translate(context: Context) -> Translation:
     for plugin in context.setup.plugins:
         subject = Subject("plugins", "plugin", plugin.id, plugin.root)
         destination = Destination(context, plugin.project)
-        refusal = destination.verdict(
-            destination.has("plugins", plugin.origin), context.options.policy.refusal("plugins", plugin.id, plugin.name)
-        )
+        by_policy = context.options.policy.refusal("plugins", plugin.id, plugin.name)
+        refusal = by_policy or destination.refusal(destination.has("plugins", plugin.origin))
         try:
             yield (
                 _refused(plugin, subject, refusal)
@@ -126,12 +127,12 @@ class _Conversion:
         target = f"{self._folder}/{SERVERS_FILE}"
         placeholders = {**self._placeholders, **({"CLAUDE_PROJECT_DIR": plugin.project.path} if plugin.project else {})}
         entries = {}
+        installed = installed_servers(target) if context.history.wrote(Key(NODE, target)) else {}
         for server in plugin.servers:
             refusal = self._context.options.policy.refusal("mcp_servers", server.name, f"{plugin.name}:{server.name}")
+            may_bridge = context.options.allows(BRIDGE_REMOTE_MCP, is_bridged(installed.get(server.name)))
             with_env = server._replace(env={**self._env, **server.env})
-            entry = refusal or convert_server(
-                with_env, context.paths.runtime, context.options.bridge_remote_mcp, placeholders
-            )
+            entry = refusal or convert_server(with_env, context.paths.runtime, may_bridge, placeholders)
             if isinstance(entry, Reason):
                 self._report("server", server.name, server.origin, entry)
                 continue

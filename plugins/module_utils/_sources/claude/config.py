@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..._base.files import ancestry, is_within, list_folder, read_object
 from ..._base.git import Repositories, linked_worktrees
-from ..._formats.values import as_map
+from ..._formats.values import as_map, as_text
 from ..._model.findings import OTHER, Subject
 from ..._model.options import Options
 from ..._model.setup import Project
@@ -48,6 +48,7 @@ class State(NamedTuple):
     projects: dict[str, dict[str, Any]]
     # As they were recorded, which is what memory folders are named after.
     recorded_paths: list[str]
+    first_start: str
 
 
 def last_value(layers: Iterable[Settings], key: str) -> Any:
@@ -90,7 +91,7 @@ class Config:
         for path, entry in recorded.items():
             kept = {key: as_map(entry)[key] for key in _PROJECT_KEYS if as_map(entry).get(key)}
             projects.setdefault(self.reader.real_path(os.path.normpath(path)), {}).update(kept)
-        return State(values.get("mcpServers"), projects, list(recorded))
+        return State(values.get("mcpServers"), projects, list(recorded), as_text(values.get("firstStartTime")))
 
     @cached_property
     def trusted_paths(self) -> set[str]:
@@ -122,7 +123,7 @@ class Config:
     def projects(self) -> list[Project]:
         """The projects that have a .claude folder of their own, which the home has not."""
         known = [*self.state.projects, *self.main_checkouts]
-        found = projects_in_scope(known, self.trusted_paths, self.options, self.repositories)
+        found = projects_in_scope(known, self.trusted_paths, self.options, self.repositories, self.reader)
         return [project for project in found if self.reader.real_path(f"{project.path}/.claude") != self.folder]
 
     @cached_property

@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ..._base.files import is_refused
 from ..._base.git import GitUnavailableError
 from ..._formats import frontmatter, jsonc, markdown
 from ..._formats.values import as_flag, as_text
-from ..._model.findings import CONFLICT, SWITCHED_OFF, Reason, Subject
+from ..._model.findings import CONFLICT, PROJECT_REFUSED, SWITCHED_OFF, Reason, Subject
 from ..._model.setup import Memory, Note, Project
 from ..projects import is_trusted, repository_of
 from .config import Config, last_value, merged_map
@@ -89,6 +90,9 @@ class MemoryReader:
         if len(owners) > 1:
             self._reader.unavailable.add(path)
             return self._refuse(path, SHARED_FOLDER.saying(projects=" and ".join(owners)))
+        if owners and is_refused(owners[0]):
+            self._reader.unavailable.add(path)
+            return self._refuse(path, PROJECT_REFUSED)
         if not (owners and os.path.isdir(owners[0])):
             return self._memory(path, None, is_orphan=True)
         project = None if owners[0] == config.home else self._project(owners[0])

@@ -9,7 +9,17 @@ from typing import Any
 
 from ..._base.files import is_within
 from ..._formats.values import as_list, as_map, as_strings, as_text
-from ..._model.findings import HELD, MALFORMED, PROJECT_GONE, SHADOWED, SWITCHED_OFF, UNTRUSTED, Reason, Subject
+from ..._model.findings import (
+    HELD,
+    MALFORMED,
+    SHADOWED,
+    SWITCHED_OFF,
+    UNTRUSTED,
+    Reason,
+    Subject,
+    missing_project,
+)
+from ..._model.options import PROMOTE_PROJECT_MCP
 from ..._model.setup import Project, Server
 from .config import Config, last_value
 from .server_fields import parse_server
@@ -32,13 +42,14 @@ class ServerReader:
         found = {it.path: self._strongest(self._of_project(it)) for it in config.projects_and_home}
         for path, own in found.items():
             # A main checkout's server that is made global is there in its worktrees too.
-            promoted = found.get(config.main_checkouts.get(path, ""), []) if config.options.promote_project_mcp else []
+            is_promoted = config.options.allows(PROMOTE_PROJECT_MCP)
+            promoted = found.get(config.main_checkouts.get(path, ""), []) if is_promoted else []
             taken = {server.name for server in promoted}
             servers += [server for server in own if server.name not in taken]
         for path, entry in config.state.projects.items():
             if config.options.covers(path) and not os.path.isdir(path):
                 for name in as_map(entry.get("mcpServers")):
-                    self._reader.report(_subject(name, config.state_file), PROJECT_GONE.saying(project=path))
+                    self._reader.report(_subject(name, config.state_file), missing_project(path))
         return servers
 
     def _strongest(self, candidates: Iterator[Server]) -> list[Server]:

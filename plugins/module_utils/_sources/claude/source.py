@@ -43,6 +43,9 @@ class Source:
             config.reader.unavailable.add(config.folder)
         return any(map(os.path.lexists, (config.folder, config.state_file, *desktop)))
 
+    def identity(self) -> str:
+        return self._config.state.first_start
+
     def knows_projects(self) -> bool:
         config = self._config
         return bool(config.state.projects) or config.state_file not in config.reader.unavailable

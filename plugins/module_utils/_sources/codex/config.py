@@ -150,7 +150,9 @@ class Config:
     def folders_in_use(self) -> list[Project]:
         """The projects in scope, and each folder in a trusted repository that holds something for Codex."""
         recorded = filter(is_real_path, self.trust_levels)
-        paths = {project.path for project in projects_in_scope(recorded, (), self.options, self.repositories)}
+        paths = {
+            project.path for project in projects_in_scope(recorded, (), self.options, self.repositories, self.reader)
+        }
         found = {self._project(path, repository_of(path, self.home)) for path in paths}
         names = frozenset({".codex", ".agents", *self.instruction_names})
         for root in [project.path for project in found if project.trusted and project.path == project.repository]:

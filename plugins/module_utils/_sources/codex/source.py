@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ..._base.files import is_within
 from ..._base.git import Repositories
-from ..._model.findings import MALFORMED, Subject
+from ..._model.findings import MALFORMED, OTHER, Subject
 from ..._model.options import Options
 from ..._model.setup import (
     Agent,
@@ -42,6 +42,10 @@ class Source:
 
     def is_present(self) -> bool:
         return os.path.isdir(self._config.folder)
+
+    def identity(self) -> str:
+        subject = Subject(OTHER, "file", "installation_id", f"{self._config.folder}/installation_id")
+        return (self._config.reader.text(subject) or "").strip()
 
     def knows_projects(self) -> bool:
         return self._config.user.path not in self._config.reader.unavailable

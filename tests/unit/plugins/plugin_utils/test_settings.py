@@ -20,7 +20,14 @@ def read(**options):
     return _settings.read_settings(role_variables(**options), lambda value: value)
 
 
-NOT_FOR_USERS = {"brief", "require_source", "return_proposal", "approved_permissions", "toml_library"}
+NOT_FOR_USERS = {
+    "brief",
+    "require_source",
+    "return_proposal",
+    "approved_permissions",
+    "toml_library",
+    "removal_stopped",
+}
 OPTIONS = role_file("meta/argument_specs.yml")["argument_specs"]["main"]["options"]
 
 

@@ -1,0 +1,217 @@
+"""Plans a migration: what the resources yield, less what would be lost, with what must be kept up or copied."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from .._model.artifacts import NODE, Artifact, Claim, Item, Keep, Key, Output, Part
+from .._model.findings import Finding
+from .._model.options import APPLY_PERMISSIONS
+from .._reconcile.decide import Decisions, Wanted
+from .._reconcile.ledger import Ledger
+from .._reconcile.plan import Reconciler
+from .._reconcile.steps import Plan
+from .._resources.common.context import Context, Resource
+from .claims import is_out_of_scope, keeps_claim
+from .installed import earlier_home, kept_up, moving
+from .policy import Bans
+from .privacy import keep_out_of_git
+from .registration import register
+from .rewriting import rewritten
+from .runtime import kept_for_users_servers, runtime_files
+from .sources import GONE, MOST, Sources
+from .withdrawals import Thing, name_of, things_among, withdraw, without_updates
+
+if TYPE_CHECKING:
+    from .detach import Detachment
+
+_FEWEST_OF_MANY = 4
+_NAMES_SHOWN = 5
+_DROPPED = "The source no longer has it, or no longer lets it move"
+
+
+class Migration:
+    def __init__(self, context: Context, ledger: Ledger, sources: Sources, resources: Mapping[str, Resource]) -> None:
+        self._context = context
+        self._options = options = context.options
+        self._sources = sources
+        self._resources = list(resources)
+        is_our_business = context.setup.sources or ledger.records or not options.require_source
+        yielded = [it for name in resources for it in self._translate(name, resources[name])] if is_our_business else []
+        self._items = [it for it in yielded if isinstance(it, Item)]
+        self._findings = [it for it in yielded if isinstance(it, Finding)]
+        self._kept_origins = {it.origin for it in yielded if isinstance(it, Keep)}
+        self.outputs: dict[str, Any] = {it.name: it.value for it in yielded if isinstance(it, Output)}
+        self._reconciler = Reconciler(context.paths, ledger, context.setup.read_only_paths)
+        self._old_home = earlier_home(ledger, context.paths)
+        self._detachments = self._detach() if options.state == "detached" else []
+        keep_out_of_git(context, self._items)
+        register(context, self._items)
+        self._bans = Bans(context, resources, {item.claim for item in self._items})
+        self._decided: list[Item] = []
+        self._doubts = sources.doubts(context.setup)
+        # For each source from which nothing is withdrawn, why not.
+        self.stopped = {tool: doubt for tool, doubt in self._doubts.items() if doubt == GONE}
+
+    def _translate(self, name: str, resource: Resource) -> list[Any]:
+        """Other resources may still follow a source that this one is detached from."""
+        yielded = list(resource(self._context))
+        is_read = self._follows_any(name) or not self._context.setup.sources
+        return [it for it in yielded if (not self._is_detached(it.claim) if isinstance(it, Item) else is_read)]
+
+    def _follows_any(self, resource: str) -> bool:
+        return not all(self._sources.is_detached(source.name, resource) for source in self._context.setup.sources)
+
+    def _is_detached(self, claim: Claim) -> bool:
+        """The proposal has a file for its origin, and comes from all sources together."""
+        if claim.tool or not os.path.isabs(claim.origin):
+            return self._sources.is_detached(claim.tool, claim.resource)
+        return not self._follows_any(claim.resource)
+
+    def _detach(self) -> list[Detachment]:
+        from .detach import Detachment  # A home is detached once, and what is not imported is not compiled.
+
+        tools = [tool for tool in self._sources.followed if os.path.isdir(self._options.locations[tool].folder)]
+        detachments = [Detachment(self._options, self._context.paths, tool) for tool in tools]
+        for item in (item for item in self._items if not item.keep_existing):
+            for detachment in detachments:
+                changed = [detachment.change(artifact, item.claim) for artifact in item.artifacts]
+                replaced = [old.key for old, new in zip(item.artifacts, changed) if old.key != new.key]
+                item.artifacts, item.replaces = changed, [*item.replaces, *replaced]
+        return detachments
+
+    def plan(self) -> Plan:
+        decisions = self._decide()
+        if stops := self._stops(decisions):
+            self._stop(stops, decisions)
+            decisions = self._decide()
+        self._findings += [self._sources.finding(tool, GONE) for tool, why in self.stopped.items() if why == GONE]
+        comparer, paths = self._reconciler.comparer, self._context.paths
+        losses = [(thing, self._cause(thing)) for thing in self._withdrawn(decisions)]
+        losses += [(thing, "The source has another in its place") for thing in self._overwritten(decisions)]
+        more = [withdraw(thing, cause, comparer, paths) for thing, cause in losses]
+        more += kept_for_users_servers(self._reconciler, decisions)
+        if more:
+            decisions = self._decide(more)
+        claims = {claim for record in decisions.records.values() for claim in record.claims}
+        added = decisions.records.keys() - self._reconciler.ledger.records.keys()
+        growing = {thing.claim.resource for thing in things_among(added, decisions.records, paths)}
+        sources = self._sources.after_migration(self._context.setup, claims, self.stopped, growing)
+        plan = self._reconciler.plan(decisions, sources)
+        plan.findings += self._findings
+        return plan
+
+    def _is_in_scope(self, claim: Claim) -> bool:
+        return not is_out_of_scope(self._options, self._resources, claim)
+
+    def _is_frozen(self, claim: Claim) -> bool:
+        cause = self.stopped.get(claim.tool)
+        # However many allow rules go, that only takes access away.
+        is_stopped = cause is not None and not (cause == MOST and APPLY_PERMISSIONS in claim.opt_ins)
+        return is_stopped or self._is_detached(claim)
+
+    def _keeps(self, claim: Claim) -> bool:
+        return claim not in self._bans.claims and keeps_claim(
+            self._context, self._resources, self._kept_origins, self._is_frozen, claim
+        )
+
+    def _decide(self, more: Sequence[Item] = ()) -> Decisions:
+        items = [*self._items, *self._bans.items]
+        renewed = {it.key for item in items if not item.keep_existing for it in item.artifacts}
+        change = self._change if self._detachments or self._old_home != self._options.home else None
+        replaced = {key for item in items for key in item.replaces}
+        items += kept_up(
+            self._reconciler, {*renewed, *replaced, *self._bans.keys}, self._keeps, self._is_in_scope, change
+        )
+        items += [item for detachment in self._detachments for item in detachment.items(self._resources)]
+        self._decided = items
+        return self._reconciler.decide(Wanted(self._keeps, [*items, *more], self._bans.keys, self._runtime))
+
+    def _runtime(self, claims: Collection[Claim]) -> list[Artifact]:
+        return runtime_files(self._context.paths) if any(claim.resource in self._resources for claim in claims) else []
+
+    def _change(self, artifact: Artifact, claim: Claim) -> Artifact:
+        if self._old_home != self._options.home:
+            artifact = rewritten(artifact, moving(self._old_home, self._options.home))
+        for detachment in self._detachments if claim.resource in self._resources else ():
+            artifact = detachment.change(artifact, claim)
+        return artifact
+
+    def _things(self, keys: Iterable[Key]) -> list[Thing]:
+        return things_among(keys, self._reconciler.ledger.records, self._context.paths)
+
+    def _withdrawn(self, decisions: Decisions) -> list[Thing]:
+        gone = (key for key in decisions.removals if self._in_the_new_home(key) not in decisions.records)
+        return without_updates(self._things(gone), self._decided)
+
+    def _in_the_new_home(self, key: Key) -> Key:
+        if key.kind == NODE or self._old_home == self._options.home:
+            return key
+        part = Part(key, self._reconciler.comparer.document(key).get(key))
+        return rewritten(part, moving(self._old_home, self._options.home)).key
+
+    def _overwritten(self, decisions: Decisions) -> list[Thing]:
+        """What a source that is not the one we know would write over. That is no mere update."""
+        writes = (it for it in decisions.writes if it.actual.digest in it.written and it.wanted not in it.written)
+        doubted = {
+            tool for tool, doubt in self._doubts.items() if doubt not in (GONE, MOST) and tool not in self.stopped
+        }
+        return (
+            [it for it in self._things(write.artifact.key for write in writes) if it.claim.tool in doubted]
+            if doubted
+            else []
+        )
+
+    def _cause(self, thing: Thing) -> str:
+        if thing.claim in self._bans.claims or not self._bans.keys.isdisjoint(thing.keys):
+            return "The policy forbids it"
+        if opt_in := next(filter(self._options.withdraws, thing.claim.opt_ins), None):
+            return f"{opt_in} is false"
+        return _DROPPED if thing.claim.tool else "It is no longer listed"
+
+    def _stops(self, decisions: Decisions) -> dict[str, str]:
+        if self._options.removal_stopped is not None:
+            return {tool: cause for tool, cause in self._options.removal_stopped.items() if cause != GONE}
+        if self._options.confirm_removal:
+            return {}
+        dropped = self._dropped(decisions)
+        # On a new laptop every path changes, and the tool may well have been set up anew.
+        overwritten = self._overwritten(decisions) if self._old_home == self._options.home else []
+        affected = {thing.claim.tool for thing in (*dropped, *overwritten)} - self.stopped.keys()
+        counts, totals = _sizes(dropped), _sizes(self._things(self._reconciler.ledger.records) if dropped else ())
+        return {
+            tool: self._doubts.get(tool, MOST)
+            for tool in sorted(affected)
+            if tool in self._doubts or _is_most(counts[tool], totals[tool])
+        }
+
+    def _dropped(self, decisions: Decisions) -> list[Thing]:
+        """What nobody asked to have removed. The agy-migrate script's work has the whole folder for its origin."""
+        folders = {os.path.realpath(location.folder) for location in self._options.locations.values()}
+        return [
+            it for it in self._withdrawn(decisions) if self._cause(it) == _DROPPED and it.claim.origin not in folders
+        ]
+
+    def _stop(self, stops: Mapping[str, str], decisions: Decisions) -> None:
+        overwritten, dropped = self._overwritten(decisions), self._dropped(decisions)
+        for tool, cause in stops.items():
+            names = [name_of(it, self._reconciler.comparer) for it in dropped if it.claim.tool == tool]
+            rest = [f"and {len(names) - _NAMES_SHOWN} more"] if len(names) > _NAMES_SHOWN else []
+            finding = self._sources.finding(tool, cause, [*names[:_NAMES_SHOWN], *rest])
+            self._findings.append(finding)
+            protected: set[Key] = {key for thing in overwritten if thing.claim.tool == tool for key in thing.keys}
+            for item in self._items:
+                if any(artifact.key in protected for artifact in item.artifacts):
+                    item.hold_back(finding.reason)
+        self.stopped.update(stops)
+
+
+def _sizes(things: Iterable[Thing]) -> Counter[str]:
+    return Counter(thing.claim.tool for thing in things if APPLY_PERMISSIONS not in thing.claim.opt_ins)
+
+
+def _is_most(count: int, total: int) -> bool:
+    return (count >= _FEWEST_OF_MANY and count * 2 > total) or count == total > 1

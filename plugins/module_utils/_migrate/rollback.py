@@ -1,0 +1,40 @@
+"""Plans a rollback: nothing is wanted."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from .._base.errors import MigrationError, UnreadableError
+from .._reconcile.decide import Wanted
+from .._reconcile.ledger import Ledger
+from .._reconcile.plan import Reconciler
+from .._reconcile.steps import Plan
+from .._resources.common.context import Context
+from .claims import is_out_of_scope
+from .runtime import kept_for_users_servers
+from .sources import Sources
+
+
+def plan_rollback(context: Context, ledger: Ledger, sources: Sources, resources: list[str]) -> Plan:
+    if not context.options.confirm_removal:
+        _refuse_to_take_the_only_copies(context, sources)
+    reconciler = Reconciler(context.paths, ledger)
+    wanted = Wanted(partial(is_out_of_scope, context.options, resources), is_rollback=True)
+    decisions = reconciler.decide(wanted)
+    if kept := kept_for_users_servers(reconciler, decisions):
+        decisions = reconciler.decide(wanted._replace(items=kept))
+    claims = {claim for record in decisions.records.values() for claim in record.claims}
+    return reconciler.plan(decisions, sources.after_rollback(claims), is_rollback=True)
+
+
+def _refuse_to_take_the_only_copies(context: Context, sources: Sources) -> None:
+    try:
+        doubts = sources.doubts(context.setup, detached=True)
+        lost = [context.options.locations[tool].folder for tool in doubts]
+    except UnreadableError as error:
+        lost = [error.path]
+    if lost:
+        raise MigrationError(
+            f"This home is detached, and {' and '.join(lost)} no longer holds what was migrated. A rollback would "
+            "delete the only copies, so nothing was changed. To go ahead, set confirm_removal."
+        )
