@@ -95,7 +95,7 @@ def home(tmp_path):
 
 
 def read(home):
-    return Setup(options_from(home.arguments), Repositories())
+    return Setup(options_from(home.arguments), Repositories(str(home.path)))
 
 
 def our_hooks(setup):
@@ -186,7 +186,7 @@ def test_a_worktree_has_its_checkouts_trust_and_hooks(tmp_path):
     home.write("shop/.codex/hooks.json", hooks("main-check"))
     home.write("branch/.codex/hooks.json", hooks("branch-check"))
     trust_hooks(home, listed(home, "hooks", home / "branch"))
-    setup = Setup(options_from({**home.arguments, "roots": ["branch"]}), Repositories())
+    setup = Setup(options_from({**home.arguments, "roots": ["branch"]}), Repositories(str(home.path)))
     assert our_hooks(setup) == their_hooks(home, home / "branch") == ["main-check"]
 
 
