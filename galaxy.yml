@@ -25,6 +25,7 @@ build_ignore:
   - extensions
   - migrate.yml
   - pyproject.toml
+  - report.yml
   - requirements
   - tests
   - tools

@@ -37,5 +37,3 @@ plugin_routing:
       action_plugin: devfleet.antigravity.agy_migration
     claude_agents_symlink:
       action_plugin: devfleet.antigravity.agy_migration
-    agy_smoke:
-      action_plugin: devfleet.antigravity.agy_doctor

@@ -12,7 +12,16 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._base.errors import MigrationError
 from ..module_utils._formats.values import printable
-from ..plugin_utils._report.record import Failure, Json, has_no_setup, host_record, problems, user_record, with_user
+from ..plugin_utils._report.record import (
+    Failure,
+    Json,
+    account_in,
+    has_no_setup,
+    host_record,
+    problems,
+    user_record,
+    with_user,
+)
 from ..plugin_utils._report.statuses import FAILED, MIGRATE
 from ..plugin_utils._rollout.action import POSITION
 from ..plugin_utils._rollout.progress import HOST, UserProgress, failure_in, message_of
@@ -53,7 +62,7 @@ def _with_this_user(host: Json, account: Json, variables: dict[str, Any]) -> Jso
             user = _under_review(user, Review(account["review_dir"], host["name"], account["user"]), proposal)
         except (MigrationError, OSError) as error:
             user = {**user, "status": FAILED, "error": f"The proposal could not be collected for review: {error}"}
-    return with_user(host, user)
+    return with_user(host, user, account_in(progress.results).get("host"))
 
 
 def _under_review(user: Json, review: Review, proposal: Json) -> Json:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from ansible.plugins.action import ActionBase
@@ -16,9 +17,10 @@ from ansible.utils.display import Display
 from ..module_utils._base.errors import MigrationError
 from ..module_utils._formats.values import printable
 from ..plugin_utils._report import console
-from ..plugin_utils._report.publish import publish
-from ..plugin_utils._report.record import Json
-from ..plugin_utils._report.statuses import NOT_RUN, UNREACHABLE
+from ..plugin_utils._report.command import PAGE, retry_command
+from ..plugin_utils._report.publish import publish, rebuild
+from ..plugin_utils._report.record import Json, host_record
+from ..plugin_utils._report.statuses import FAILED, NOT_RUN, UNREACHABLE
 from ..plugin_utils._report.summary import build_report
 from ..plugin_utils._rollout.action import require_lockstep
 from ..plugin_utils._rollout.progress import HOST, host_state
@@ -26,17 +28,22 @@ from ..plugin_utils._rollout.waves import ROLLOUT, first_halt
 
 
 class ActionModule(ActionBase):
-    _VALID_ARGS = frozenset()
+    _VALID_ARGS = frozenset({"rebuild"})
     _requires_connection = False
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         variables = task_vars or {}
         result: dict[str, Any] = {**super().run(tmp, variables), "changed": False}
-        host = variables[HOST]
+        folder = self._templar.template(variables.get("agy_migrate_report_dir"))
+        folder = os.path.abspath(os.path.expanduser(os.path.expandvars(folder))) if folder else None
         try:
+            if self._task.args.get("rebuild"):
+                _rebuild(folder)
+                return result
             require_lockstep(self._task)
+            host = variables[HOST]
             if host["record"] and _is_reporter(variables):
-                self._report(variables)
+                _report(variables, folder)
         except (MigrationError, OSError) as error:
             return {**result, "failed": True, "msg": f"The report could not be written: {error}"}
         if host["record"] and host["record"]["status"] == UNREACHABLE:
@@ -44,27 +51,40 @@ class ActionModule(ActionBase):
             return {**result, "unreachable": True, "msg": host["problems"]}
         return result
 
-    def _report(self, variables: dict[str, Any]) -> None:
-        rollout = variables.get(ROLLOUT, {})
-        names = rollout.get("hosts") or variables["ansible_play_hosts_all"]
-        states = {name: host_state(variables["hostvars"], name) for name in names}
-        records = _records(states, variables[HOST]["record"])
-        report = build_report(records, first_halt(records, rollout["threshold"]) if rollout else None)
-        folder = self._templar.template(variables.get("agy_migrate_report_dir"))
-        folder = os.path.abspath(os.path.expanduser(os.path.expandvars(folder))) if folder else None
-        warnings = list(dict.fromkeys(it for state in states.values() for it in state.get("misspellings", ())))
-        display = Display()
-        for line in console.render(report, sys.argv, folder, verbose=bool(display.verbosity), warnings=warnings):
-            display.display(printable(line.text), color=line.color)
-        # Written last, so that a folder that cannot be written does not cost the summary too.
-        if folder:
-            publish(report, folder)
+
+def _show(lines: Iterable[console.Line]) -> None:
+    for line in lines:
+        Display().display(printable(line.text), color=line.color)
+
+
+def _rebuild(folder: str | None) -> None:
+    if not folder:
+        raise MigrationError("name the folder that holds hosts/, as in -e agy_migrate_report_dir=report.")
+    if not (report := rebuild(folder)):
+        raise MigrationError(f"{folder}/hosts has no valid host record.")
+    _show([console.Line(f"  Report: {folder}/{PAGE}"), *console.render_fleet(report)])
+
+
+def _report(variables: dict[str, Any], folder: str | None) -> None:
+    rollout = variables.get(ROLLOUT, {})
+    names = rollout.get("hosts") or variables["ansible_play_hosts_all"]
+    states = {name: host_state(variables["hostvars"], name) for name in names}
+    records = _records(states, variables[HOST]["record"])
+    run = {**build_report(records), "halt": first_halt(records, rollout["threshold"]) if rollout else None}
+    if run["totals"]["statuses"].keys() & {FAILED, UNREACHABLE}:
+        command = retry_command(sys.argv, folder if len(records) > 1 else None, check_mode=run["check_mode"])
+        run["retry"] = {"command": command, "folder": os.getcwd()}
+    warnings = list(dict.fromkeys(it for state in states.values() for it in state.get("misspellings", ())))
+    _show(console.render(run, sys.argv, folder, verbose=bool(Display().verbosity), warnings=warnings))
+    # Written last, so that a folder that cannot be written does not cost the summary too.
+    if folder:
+        _show(console.render_fleet(publish(run, folder)))
 
 
 def _records(states: dict[str, Json], own: Json) -> list[Json]:
     waves = dict.fromkeys(state.get("wave") for state in states.values() if state)
     numbers = {wave: number for number, wave in enumerate(waves, 1)}
-    not_run: Json = {**own, "status": NOT_RUN, "wave": None, "error": None, "users": []}
+    not_run = host_record("", own["action"], check_mode=own["check_mode"], status=NOT_RUN)
     return [
         {**state["record"], "wave": numbers[state.get("wave")]} if state else {**not_run, "name": name}
         for name, state in states.items()

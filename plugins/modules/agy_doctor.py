@@ -152,6 +152,11 @@ repositories:
   type: list
   elements: str
   returned: success
+account:
+  description: The C(user) that the module ran as, and what the C(host) calls itself.
+  type: dict
+  returned: success
+  sample: {user: ana, host: ana-laptop}
 home:
   description: The home that was checked.
   type: str
@@ -162,6 +167,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._base.errors import MigrationError
 from ..module_utils._base.files import encodable, from_home
+from ..module_utils._entry.accounts import own_account
 from ..module_utils._entry.arguments import DOCTOR_SPEC, options_from
 from ..module_utils._entry.doctor import diagnose
 from ..module_utils._entry.workdir import leave_closed_folder
@@ -186,7 +192,7 @@ def main() -> None:
         result = diagnose(options, run_agy=params["run_agy"], timeout=params["timeout"], extra_path=extra_path)
     except MigrationError as error:
         module.fail_json(msg=printable(str(error)))
-    module.exit_json(**encodable(result))
+    module.exit_json(**encodable({**result, "account": own_account()}))
 
 
 if __name__ == "__main__":

@@ -137,6 +137,23 @@ projects:
   elements: dict
   returned: success
   sample: [{path: /home/ana/src/shop, id: 7c1f0d52-3b7e-5a55-9c11-0e5d2a6b8f40}]
+moved:
+  description: By kind, the names of the items that are migrated or adapted, at most 200. Also with O(brief=true).
+  type: dict
+  returned: success
+  sample: {server: [github], skill: [triage]}
+uses:
+  description:
+    - What the source has, whether or not it moves. Servers and hooks are named by program or address, without arguments
+      or paths. At most 200 of each kind, and only the kinds of the resources in this run.
+  type: dict
+  returned: success
+  sample: {mcp_servers: ["https://mcp.example.com", npx wiki-mcp], hooks: ["Stop: notify.sh"]}
+account:
+  description: The C(user) that the module ran as, and what the C(host) calls itself.
+  type: dict
+  returned: success
+  sample: {user: ana, host: ana-laptop}
 home:
   description: The home that the module worked on.
   type: str

@@ -14,6 +14,11 @@ description:
   - Once for all hosts, it prints the report and fills C(agy_migrate_report_dir) on the controller, in check mode too.
   - A host that did not answer is unreachable from here on.
 author: devfleet.antigravity maintainers (!UNKNOWN)
+options:
+  rebuild:
+    description: Only make the report again from the records in C(agy_migrate_report_dir), as C(report.yml) does.
+    type: bool
+    default: false
 attributes:
   check_mode:
     description: Can predict its changes without making them.

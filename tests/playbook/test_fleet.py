@@ -1,9 +1,11 @@
 """Waves, policy, review and drift. The molecule scenario adds SSH and `become`."""
 
 import json
+import os
 import re
 import shlex
 import sys
+from getpass import getuser
 
 import pytest
 
@@ -70,6 +72,47 @@ def test_a_later_wave_that_is_all_asleep_stops_nothing(fleet):
     assert run.recap["asleep"]["unreachable"] == 1
 
 
+def test_a_fleet_withdraws_stops_detaches_and_adds_up_in_one_report(fleet):
+    homes = {name: fleet.add(name) for name in ("tidies", "wipes")}
+    for home in homes.values():
+        home.state(mcpServers={"wiki": {"command": "true"}})
+        for number in range(6):
+            home.write(f".claude/commands/c{number}.md", "Do it.\n")
+            home.write(f".claude/agents/a{number}.md", f"---\nname: a{number}\ndescription: Helps\n---\nHelp.\n")
+        home.run()
+    (homes["tidies"] / ".claude/agents/a0.md").unlink()
+    for path in (homes["wipes"] / ".claude").glob("*/[ac][0-4].md"):
+        path.unlink()
+    # A change to a resource that would, on its own, go ahead with its removals.
+    homes["wipes"].write(".claude/commands/new.md", "New.\n")
+    kept = set(homes["wipes"].snapshot())
+
+    dry = fleet.run("--check", "-l", "tidies")
+    assert "1 item to withdraw" in dry.report
+    assert "Would be withdrawn\n  agent a0" in dry.report
+    run = fleet.run()
+    assert fleet.statuses == {"tidies": "changed", "wipes": "removal_stopped"}
+    assert kept < set(homes["wipes"].snapshot())
+    assert "1 item withdrawn" in run.report
+    assert "To confirm: -e agy_migrate_confirm_removal=true" in run.report
+
+    assert "would detach" in fleet.run("--check", "-l", "tidies", state="detached").report
+    run = fleet.run("-l", "tidies", state="detached")
+    assert (run.changed, f"{homes['tidies'].path}: detached" in run.report) == (1, True)
+    homes["wipes"].write(".claude/commands/later.md", "Not migrated yet.\n")
+    run = fleet.run(playbook="verify.yml", run_agy=False)
+    assert "Ready to delete the source folder: 1 of 2 users" in run.report
+    assert "Of 2 hosts on record: 2 planned, 2 migrated, 0 verified, 1 detached" in run.report
+
+    before = fleet.report
+    (fleet.folder / "report/report.json").unlink()
+    (fleet.folder / "report/hosts/cut-off.json").write_text('{"name": ')
+    assert "Left out hosts/cut-off.json: It is not valid JSON" in fleet.run(playbook="report.yml").output
+    assert fleet.report["hosts"] == before["hosts"]
+    assert fleet.report["inventory"]["mcp_servers"] == [{"name": "true", "count": 2, "hosts": ["tidies", "wipes"]}]
+    assert {(it["hostname"], it["users"][0]["name"]) for it in before["hosts"]} == {(os.uname().nodename, getuser())}
+
+
 def test_apples_python_stub_is_never_started(fleet):
     """A simulated Mac: the stub lies beside xcode-select, which names the developer tools' folder or fails."""
     for name in ("stock", "with-tools", "with-another", "configured"):
@@ -124,6 +167,22 @@ def test_only_what_a_reviewer_approved_is_applied(fleet):
     approved.unlink()
     fleet.run(**options)
     assert sorted(home.json(SETTINGS)["permissions"]["allow"]) == sorted(applied)
+
+
+def test_a_review_withdraws_approved_rules_only_when_asked_to(fleet):
+    home, review = fleet.add("ana"), fleet.folder / "review"
+    home.settings(permissions={"allow": ["Bash(ls:*)", "Bash(make:*)"]})
+    (review / "approved").mkdir(parents=True)
+
+    def allowed_after(approved, **options):
+        (review / "approved/ana.yml").write_text(json.dumps({"allow": approved}))
+        fleet.run(review_dir=review, only="permissions", **options)
+        return home.json(SETTINGS).get("permissions", {}).get("allow") if (home / SETTINGS).exists() else None
+
+    assert allowed_after(["command(ls)"]) is None
+    assert len(allowed_after(["command(ls)", "command(make)"], apply_permissions=True)) == 2
+    assert allowed_after(["command(make)"]) == ["command(make)"]
+    assert allowed_after(["command(make)"], apply_permissions=False) is None
 
 
 def test_a_dry_run_tells_which_hosts_drifted_and_shows_their_text_as_text(fleet):

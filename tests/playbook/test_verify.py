@@ -24,6 +24,7 @@ def test_a_fleet_is_reported_once_and_each_bad_host_fails(fleet):
     modes = {"good": [], "bad-rule": [], "deaf": ["loads_nothing"], "no-agy": None, "untouched": []}
     for name, mode in modes.items():
         home = fleet.add(name)
+        home.write(".claude.json", {})
         home.write(".claude/CLAUDE.md", "Answer briefly.\n")
         if name != "untouched":
             home.run(only="memory")
@@ -40,7 +41,7 @@ def test_a_fleet_is_reported_once_and_each_bad_host_fails(fleet):
     }
     assert {name for name, counts in run.recap.items() if counts["failed"]} == {"bad-rule", "deaf", "no-agy"}
     assert run.output.count("Antigravity health check") == 1
-    assert "Ready to delete the source folder: 3 of 5 users" in run.report
+    assert "Ready to delete the source folder: 1 of 5 users" in run.report
     report = fleet.report
     users = {host["name"]: host["users"][0] for host in report["hosts"]}
     assert {it["reason"]: it["hosts"] for it in report["attention"]} == {

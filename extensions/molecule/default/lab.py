@@ -100,7 +100,7 @@ def play(*arguments, code):
     assert SECRET not in run.output
     warnings = [line for line in run.output.splitlines() if line.startswith(("[WARNING]", "[DEPRECATION"))]
     assert not warnings, warnings
-    assert not [path for path in (*REPORT.iterdir(), *REVIEW.rglob("*.yml")) if SECRET in path.read_text()]
+    assert not [path for path in (*REPORT.rglob("*.*"), *REVIEW.rglob("*.yml")) if SECRET in path.read_text()]
     print(run.changed)
     return run
 
@@ -157,7 +157,7 @@ def verify_dry_run():
 
 def verify_rollout():
     assert changed_since("at_first") == {"ana", "ben", "dee"}
-    verify_report("changed", {(None, "last"): {}}, ["shared", "last", "asleep"])
+    verify_report("changed", {(None, "last"): {"eve": "pending"}}, ["shared", "last", "asleep"])
     for name in ("ana", "ben", "dee"):
         assert {path.lstat().st_uid for path in home(name).path.rglob("*")} == {pwd.getpwnam(f"agylab-{name}").pw_uid}
         assert "command(nc)" in home(name).json(SETTINGS)["permissions"]["deny"]
@@ -169,14 +169,16 @@ def verify_rollout():
 def verify_rollback():
     assert changed_since("migrated") == {"ana"}
     assert changed_since("at_first") == {"ben", "dee"}
-    assert reported_statuses() == {(1, "canary"): {"ana": "changed"}}
+    assert reported_statuses()[1, "canary"] == {"ana": "changed"}
+    stages = {host["name"]: host["stage"] for host in json.loads((REPORT / "report.json").read_text())["hosts"]}
+    assert stages == {"canary": "not_started", "asleep": None, "shared": "migrated", "last": "planned"}, stages
     assert not (REPORT / "retry.hosts").exists()
 
 
 def verify_drift():
     home("dee").write(".claude/CLAUDE.md", "Answer in German.\n")
     play("--check", "--limit", "shared", code=EXIT_FAILED)
-    assert reported_statuses() == {(1, "shared"): {"ben": "up_to_date", "broken": "failed", "dee": "drifted"}}
+    assert reported_statuses()[1, "shared"] == {"ben": "up_to_date", "broken": "failed", "dee": "drifted"}
     assert (REPORT / "drifted.hosts").read_text() == "shared\n"
 
 

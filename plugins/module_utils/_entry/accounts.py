@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from pwd import struct_passwd
+from pwd import getpwuid, struct_passwd
 from typing import Any
 
 from .._agy.paths import Paths
@@ -13,6 +13,15 @@ from .._sources.table import TOOLS
 
 _SETUPS = [sign for tool in TOOLS.values() for sign in (tool.folder, *tool.signs)]
 _NO_LOGIN = ("nologin", "false", "true", "sync")
+
+
+def own_account() -> dict[str, str]:
+    """Who this process runs as, and where. In a container, a user id may have no name."""
+    try:
+        user = getpwuid(os.geteuid()).pw_name
+    except KeyError:
+        user = str(os.geteuid())
+    return {"user": user, "host": os.uname().nodename}
 
 
 def accounts_with_setup(

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from .._base.files import encodable
+from .._migrate.inventory import in_use, moved
 from .._migrate.registration import registered
 from .._migrate.run import Run
 from .._migrate.sources import GONE
 from .._migrate.withdrawals import REMOVED
 from .._model.findings import ADAPTED, MIGRATED, OTHER
 from .._model.options import RESOURCES
+from .accounts import own_account
 
 _ORDER = {resource: position for position, resource in enumerate((*RESOURCES, OTHER))}
 
@@ -32,6 +34,9 @@ def as_result(run: Run, *, diff: bool, brief: bool, with_proposal: bool) -> dict
         "findings": [it.as_result() for it in findings if not (brief and it.reason.outcome in (MIGRATED, ADAPTED))],
         "resources": _by_resource(run),
         "projects": _projects(run),
+        "moved": moved(run),
+        "uses": in_use(run),
+        "account": own_account(),
     }
     if diff:
         result["diff"] = [change.as_diff() for change in plan.changes if change.type != "folder"]

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 PREFIX = "agy_migrate_"
-DATA, PAGE, RETRY, DRIFT = "report.json", "report.html", "retry.hosts", "drifted.hosts"
+DATA, PAGE, INVENTORY = "report.json", "report.html", "inventory.csv"
+RETRY, DRIFT = "retry.hosts", "drifted.hosts"
 
 _CHECK_AMONG_FLAGS = re.compile(r"-[bCDkKv]+")
 _LIMIT = ("-l", "--limit")

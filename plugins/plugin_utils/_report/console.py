@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...module_utils._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, OTHER, OUTCOMES, UNSUPPORTED
-from .attention import CONFIRM_REMOVAL, WITHDRAWN, all_findings, needs_attention, urgency
-from .command import PAGE, PREFIX, command_line, retry_command
-from .record import Json
+from .attention import CONFIRM_REMOVAL, WITHDRAWN, all_findings, is_about_removal, needs_attention, remedy, urgency
+from .command import PAGE, PREFIX, command_line
+from .record import NO_AGY, Json, agy_version
 from .statuses import (
     CHANGED,
     DETACH,
@@ -21,7 +21,6 @@ from .statuses import (
     REMOVAL_STOPPED,
     ROLL_BACK,
     TO_FOLLOW_UP,
-    UNREACHABLE,
     status_label,
     title,
 )
@@ -55,7 +54,17 @@ def render(
         yield from _fleet(report)
     yield from _section("Check your variables", (Line(f"  {warning}", "red") for warning in warnings), "red")
     yield from _section("Next", _next_steps(report, argv, folder))
-    yield Line()
+    if not folder:
+        yield Line()
+
+
+def render_fleet(report: Json) -> Iterator[Line]:
+    """What the records in a report folder add up to."""
+    totals = report["totals"]
+    reached = ", ".join(f"{count:,} {stage}" for stage, count in totals["stages"].items())
+    yield Line(f"  Of {counted(totals['hosts'], 'host')} on record: {reached}")
+    rejected = [Line(f"  Left out hosts/{it['file']}: {it['problem']}", "red") for it in report["rejected"]]
+    yield from (*_shortened(rejected), Line())
 
 
 def _section(heading: str, lines: Iterable[Line], color: str = _HEADING) -> Iterator[Line]:
@@ -83,9 +92,7 @@ def _home(report: Json, host: str, user: Json, verbose: bool) -> Iterator[Line]:
     yield from _wrapped(user["error"] or "", hanging=0, color="red")
     if doctor := user["doctor"]:
         yield from _wrapped(doctor["summary"], hanging=0)
-        for folder in doctor["source_folders"].values():
-            yield from _wrapped("\n".join(f"- {cause}" for cause in folder.get("keep_because", ())))
-        yield Line(f"  agy: {doctor['agy']['version'] or ('not run' if doctor['agy']['found'] else 'not found')}")
+        yield Line(f"  agy: {agy_version(doctor)}")
     if report["action"] == ROLL_BACK:
         yield from _wrapped(", ".join(name for name, it in user["resources"].items() if it["changed"]), hanging=0)
     elif rows := list(_resource_rows(report, user)):
@@ -110,10 +117,10 @@ def _withdrawn(report: Json, count: int) -> list[str]:
 def _heading(report: Json, finding: Json) -> str:
     if finding["lost_guardrail"]:
         return _LOST
-    if finding["option"] == CONFIRM_REMOVAL:
-        return _STOPPED
     if finding["reason"] == WITHDRAWN:
         return "Would be withdrawn" if report["check_mode"] else "Withdrawn"
+    if is_about_removal(finding):
+        return _STOPPED
     return _SECTIONS.get(finding["outcome"], str(finding["outcome"]).capitalize())
 
 
@@ -133,9 +140,8 @@ def _resource_rows(report: Json, user: Json) -> Iterator[Line]:
 
 
 def _remedy(finding: Json) -> str:
-    option = finding.get("option")
-    verb = "confirm" if option == CONFIRM_REMOVAL else "enable"
-    return f" To {verb}: -e {PREFIX}{option}=true" if option and option != "policy" else ""
+    verb = "confirm" if finding["option"] == CONFIRM_REMOVAL else "enable"
+    return f" To {verb}: -e {remedy(finding)}" if remedy(finding) else ""
 
 
 def _by_reason(findings: list[Json]) -> Iterator[Line]:
@@ -144,12 +150,13 @@ def _by_reason(findings: list[Json]) -> Iterator[Line]:
         groups.setdefault(finding["reason"], []).append(finding)
     for group in groups.values():
         first = group[0]
-        names = some([f"{it['kind']} {it['name']}" for it in group], 3)
+        is_grave = first["lost_guardrail"] or first["reason"] == WITHDRAWN
+        names = some([f"{it['kind']} {it['name']}" for it in group], 30 if is_grave else 3)
         # Details may name a path or a setting, and then the first stands for the rest.
         example = "" if all(it["detail"] == first["detail"] for it in group) else "The first: "
         yield from _wrapped(f"{names}: {example}{first['detail']}")
-        if remedy := _remedy(first):
-            yield Line(f"   {remedy}", "cyan")
+        if advice := _remedy(first):
+            yield Line(f"   {advice}", "cyan")
 
 
 def _each_finding(findings: list[Json]) -> Iterator[Line]:
@@ -172,15 +179,21 @@ def _fleet(report: Json) -> Iterator[Line]:
     if totals["verified"]:
         ready = f"{totals['ready_to_delete']} of {counted(totals['verified'], 'user')}"
         yield Line(f"  Ready to delete the source folder: {ready}")
+    for missing in (it for it in report["inventory"]["agy_versions"] if it["name"] == NO_AGY):
+        yield Line(
+            f"  agy is not installed for {counted(missing['count'], 'user')}: {some(missing['hosts'], 5)}", "red"
+        )
     if halt := report["halt"]:
         verb = "A real run would halt" if report["check_mode"] else "Halted"
         yield Line(f"  {verb} after wave {halt['wave']}: {halt['reason']}.", "red")
     failed = [Line(f"  {some(it['hosts'], 3)}: {' '.join(it['error'].split())}", "red") for it in report["failures"]]
     yield from _section("Failures", _shortened(failed))
+    causes = [Line(f"  {some(it['hosts'], 3)}: {it['error']}") for it in report["unreachable"]]
+    yield from _section("Not reached", _shortened(causes))
     sections: dict[str, list[Line]] = {}
     for group in report["attention"]:
-        is_apart = group["option"] == CONFIRM_REMOVAL or group["reason"] == WITHDRAWN
-        sections.setdefault(_heading(report, group) if is_apart else "Needs a person", []).append(_attention_row(group))
+        heading = _heading(report, group) if is_about_removal(group) else "Needs a person"
+        sections.setdefault(heading, []).append(_attention_row(group))
     for heading, rows in sections.items():
         yield from _section(heading, _shortened(rows))
 
@@ -205,9 +218,8 @@ def _next_steps(report: Json, argv: Sequence[str], folder: str | None) -> Iterat
         yield Line("  Before anyone deletes a source folder, run verify.yml: it says who is ready.")
     elif CHANGED in statuses and report["action"] == MIGRATE and not report["halt"]:
         yield Line(f"  Start agy. To undo: {command_line(argv, '-e', f'{PREFIX}state=absent')}")
-    if statuses & {FAILED, UNREACHABLE}:
-        retry = retry_command(argv, folder if len(report["hosts"]) > 1 else None, check_mode=report["check_mode"])
-        yield Line(f"  {'Fix what failed, then' if FAILED in statuses else 'To'} try again: {retry}")
+    if retry := report["retry"]:
+        yield Line(f"  {'Fix what failed, then' if FAILED in statuses else 'To'} try again: {retry['command']}")
     if REMOVAL_STOPPED in statuses:
         yield Line("  A removal was stopped. Bring the source back, detach from it, or confirm the removal.", "red")
     if folder:

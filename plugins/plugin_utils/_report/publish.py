@@ -3,31 +3,47 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
-from .command import DATA, DRIFT, PAGE, RETRY
+from . import store
+from .command import DATA, DRIFT, INVENTORY, PAGE, RETRY
+from .inventory import as_csv
 from .page import render_page
 from .record import Json
 from .statuses import DRIFTED, TO_RETRY
+from .summary import build_report
 
 
-def publish(report: Json, folder: str) -> None:
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    _replace(Path(folder, DATA), json.dumps(report) + "\n")
-    _replace(Path(folder, PAGE), render_page(report))
+def publish(run: Json, folder: str) -> Json:
+    """Takes the report of one run. Writes and returns that of all the records in the folder."""
+    # Only this run's hosts: a list must not hand the hosts of another command, such as a rollback, to this one.
+    _write_host_lists(run["hosts"], folder)
+    hosts, rejected = store.update(folder, run["hosts"])
+    about_the_run = {key: run[key] for key in ("waves", "halt", "retry")}
+    return _write({**build_report(hosts, latest=run), **about_the_run, "rejected": rejected}, folder)
+
+
+def rebuild(folder: str) -> Json | None:
+    """None if the folder has no usable record."""
+    hosts, rejected = store.update(folder, [])
+    return _write({**build_report(hosts), "waves": 0, "rejected": rejected}, folder) if hosts else None
+
+
+def _write(report: Json, folder: str) -> Json:
+    store.replace_file(Path(folder, DATA), json.dumps(report) + "\n")
+    store.replace_file(Path(folder, INVENTORY), as_csv(report["inventory"]))
+    store.replace_file(Path(folder, PAGE), render_page(report))
+    return report
+
+
+def _write_host_lists(hosts: Sequence[Json], folder: str) -> None:
     # A retry runs in this order, so a host that did not answer comes last and holds up no other.
-    retry = [host["name"] for status in TO_RETRY for host in report["hosts"] if host["status"] == status]
-    drifted = [host["name"] for host in report["hosts"] if any(it["status"] == DRIFTED for it in host["users"])]
-    for name, hosts in ((RETRY, retry), (DRIFT, drifted)):
-        if hosts:
-            _replace(Path(folder, name), "".join(f"{host}\n" for host in hosts))
+    retry = [host["name"] for status in TO_RETRY for host in hosts if host["status"] == status]
+    drifted = [host["name"] for host in hosts if any(user["status"] == DRIFTED for user in host["users"])]
+    for name, listed in ((RETRY, retry), (DRIFT, drifted)):
+        if listed:
+            store.replace_file(Path(folder, name), "".join(f"{host}\n" for host in listed))
         else:
             # To --limit, an empty file means every host. A missing one is an error.
             Path(folder, name).unlink(missing_ok=True)
-
-
-def _replace(path: Path, text: str) -> None:
-    """In one step, since a dashboard may be reading."""
-    draft = path.with_name(f".{path.name}.new")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)

@@ -15,6 +15,15 @@ TO_FOLLOW_UP = (FAILED, UNREACHABLE, NOT_RUN, UNHEALTHY, REMOVAL_STOPPED)
 # Most urgent first.
 STATUSES = (*TO_FOLLOW_UP, DRIFTED, PENDING, CHANGED, UP_TO_DATE, HEALTHY, NOTHING)
 
+# How far a home has come.
+STAGES = NOT_STARTED, PLANNED, MIGRATED, VERIFIED, DETACHED = (
+    "not_started",
+    "planned",
+    "migrated",
+    "verified",
+    "detached",
+)
+
 _TITLES = {MIGRATE: "migration", DETACH: "detachment", ROLL_BACK: "rollback", VERIFY: "health check"}
 _LABELS = {
     MIGRATE: {PENDING: "would migrate", CHANGED: "migrated", NOTHING: "nothing to migrate"},

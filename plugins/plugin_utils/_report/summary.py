@@ -7,42 +7,54 @@ from collections.abc import Iterable, Sequence
 
 from ...module_utils._model.findings import OTHER, OUTCOMES
 from ...module_utils._model.options import RESOURCES
-from .attention import attention, failures
-from .record import Json, now
-from .statuses import STATUSES
+from .attention import attention, failures, unreachable
+from .inventory import inventory
+from .record import Json, now, stages_reached
+from .statuses import STAGES, STATUSES
 
-FORMAT = 1
+FORMAT = 2
 
 
-def build_report(hosts: Sequence[Json], halt: Json | None = None) -> Json:
-    latest = max(hosts, key=lambda host: host["recorded"])
+def build_report(hosts: Sequence[Json], latest: Json | None = None) -> Json:
+    """`latest` has the action and the mode of the last run. By default they are those of the newest record."""
+    latest = latest or max(hosts, key=lambda host: host["recorded"])
     statuses = Counter(host["status"] for host in hosts)
     users = [user for host in hosts for user in host["users"]]
+    # Changes that were planned and changes that were made do not add up.
+    alike = [user for user in users if all(user[key] == latest[key] for key in ("action", "check_mode"))]
+    reached = Counter(stage for host in hosts for stage in stages_reached(host))
     return {
         "format": FORMAT,
         "generated": now(),
         "action": latest["action"],
         "check_mode": latest["check_mode"],
         "waves": max(host["wave"] or 0 for host in hosts),
-        "halt": halt,
+        "halt": None,
+        "retry": None,
         "totals": {
             "hosts": len(hosts),
             "users": len(users),
-            "changes": sum(user["change_count"] for user in users),
-            "withdrawn": sum(user["withdrawn_count"] for user in users),
+            "changes": sum(user["change_count"] for user in alike),
+            "withdrawn": sum(user["withdrawn_count"] for user in alike),
             "verified": sum(bool(user["doctor"]) for user in users),
             "ready_to_delete": sum(map(_is_ready_to_delete, users)),
             "statuses": {status: statuses[status] for status in STATUSES if statuses[status]},
+            "stages": {stage: reached[stage] for stage in STAGES[1:]},
             "resources": _outcomes(users),
         },
         "failures": failures(hosts),
+        "unreachable": unreachable(hosts),
         "attention": attention(hosts),
+        "inventory": inventory(hosts),
+        "rejected": [],
         "hosts": list(hosts),
     }
 
 
 def _is_ready_to_delete(user: Json) -> bool:
-    return bool(user["doctor"]) and all(it["can_be_deleted"] for it in user["doctor"]["source_folders"].values())
+    """The doctor judges the folders before the smoke test, which may still fail."""
+    health = user["doctor"]
+    return bool(health and health["healthy"]) and all(it["can_be_deleted"] for it in health["source_folders"].values())
 
 
 def _outcomes(users: Iterable[Json]) -> Json:

@@ -6,12 +6,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ...module_utils._base.errors import MigrationError
-from ...module_utils._entry.arguments import HOME_SPEC, MIGRATION_SPEC, SOURCE_SPEC
-from .._report.record import Json
+from ...module_utils._entry.arguments import DOCTOR_SPEC, HOME_SPEC, MIGRATION_SPEC
+from .._report.record import LOGIN_USER, Json
 from .review import Review
-
-# The account's name while only SSH knows whom it logs in as.
-LOGIN_USER = "login user"
 
 
 class Account(NamedTuple):
@@ -42,7 +39,7 @@ def describe(account: Account, settings: Mapping[str, Any], host: str, review_di
         "review_dir": review_dir,
         "error": error,
         "arguments": given(MIGRATION_SPEC),
-        "doctor": given([*HOME_SPEC, *SOURCE_SPEC, "run_agy", "extra_path"]),
+        "doctor": given([*DOCTOR_SPEC, "run_agy", "extra_path"]),
         "smoke": given([*HOME_SPEC, "model", "timeout"]),
     }
 

@@ -31,6 +31,7 @@
         - name: migrate_user | Take back a first migration that failed halfway
           devfleet.antigravity.agy_migration:
             state: absent
+            confirm_removal: true
             only: "{{ __agy_migrate_to_undo }}"
           vars: *as_the_user
           register: __agy_migrate_undo

@@ -1,0 +1,3 @@
+---
+- name: Rebuild the report
+  ansible.builtin.import_playbook: playbooks/report.yml
