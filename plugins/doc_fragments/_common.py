@@ -66,11 +66,16 @@ options:
     type: dict
     suboptions:
       allow_mcp_servers:
-        description: If given, only servers of these names move. A plugin's server is also known as C(plugin:server).
+        description:
+          - If given, only these servers move. V(url:https://mcp.example.com) matches an address,
+            V(command:npx @example/server) the start of a command line, and anything else a name.
+          - A plugin's server is also known as C(plugin:server).
         type: list
         elements: str
       block_mcp_servers:
-        description: Servers of these names never move.
+        description:
+          - These servers never move. The patterns are those of O(policy.allow_mcp_servers), but an address or a
+            program matches anywhere in a command line.
         type: list
         elements: str
         default: []
@@ -83,6 +88,19 @@ options:
         type: list
         elements: str
         default: []
+      settings:
+        description:
+          - Keys of agy's C(settings.json) for everyone. They beat a source's value, but not the user's own in agy.
+          - A run without this key leaves earlier ones in place. One that it no longer lists is taken back.
+        type: dict
+      mcp_servers:
+        description:
+          - Servers for everyone, by name, as in agy's C(mcp_config.json). A user's own server keeps its name.
+          - A run without this key leaves earlier ones in place. One that it no longer lists is taken back.
+        type: dict
+      min_agy_version:
+        description: Fail before any write if agy is older than this, or is not installed. A rollback ignores it.
+        type: str
       deny_rules:
         description:
           - Deny rules for everyone, in Claude Code's syntax or agy's, on hosts with nothing to migrate too.

@@ -170,6 +170,7 @@ from ..module_utils._base.files import encodable, from_home
 from ..module_utils._entry.accounts import own_account
 from ..module_utils._entry.arguments import DOCTOR_SPEC, options_from
 from ..module_utils._entry.doctor import diagnose
+from ..module_utils._entry.no_log import take_params
 from ..module_utils._entry.workdir import leave_closed_folder
 from ..module_utils._formats.values import printable
 
@@ -185,7 +186,7 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    params = module.params
+    params = take_params(module)
     try:
         options = options_from(params)
         extra_path = [from_home(options.home, folder) for folder in params["extra_path"]]

@@ -120,3 +120,11 @@ def test_every_migration_module_is_in_the_action_group():
     shipped = [path for path in (CHECKOUT / "plugins/modules").glob("*.py") if "_common.migration" in path.read_text()]
     group = yaml.safe_load((CHECKOUT / "meta/runtime.yml").read_text())["action_groups"]["migrate"]
     assert {path.stem for path in shipped} == set(MODULES) == set(group)
+
+
+def test_a_policys_secret_is_not_returned_and_its_words_are_not_masked(home, run):
+    policy = {"mcp_servers": {"wiki": {"command": "wiki", "env": {"TOKEN": SECRET}}}}
+    results = [run(name, policy=policy) for name in ("agy_mcp_merge", "agy_doctor")]
+    assert SECRET in home.text(MCP)
+    assert SECRET not in json.dumps(results)
+    assert results[0]["findings"][0]["name"] == "wiki"

@@ -1,5 +1,6 @@
 """A policy reaches what earlier runs wrote, whether or not its source is still there."""
 
+import json
 import shutil
 
 import pytest
@@ -56,3 +57,43 @@ def test_a_plugins_servers_go_one_by_one(migrated):
 
     migrated.apply(policy={"block_mcp_servers": ["chat"]})
     assert migrated.names(f"{CONFIG}/plugins/team-kit") == ["plugin.json", "source"]
+
+
+@pytest.mark.parametrize("source", ["new", "there", "gone", "detached"])
+@pytest.mark.parametrize(
+    "policy",
+    [
+        {"allow_mcp_servers": ["url:https://*.example.com", "command:npx @acme/*"]},
+        {"block_mcp_servers": ["url:other.test", "command:impostor"]},
+    ],
+)
+def test_servers_are_judged_by_address_and_program_however_they_start(home, policy, source):
+    servers = {
+        "github": {"command": "npx", "args": ["-y", "impostor"]},
+        "launched": {"command": "npx", "args": ["-y", "@acme/db", "${DB}"]},
+        "launched-other": {"command": "impostor", "args": ["${DB}"]},
+        "bridged": {"type": "sse", "url": "https://a.example.com/sse", "headers": {"Key": "${KEY}"}},
+        "bridged-other": {"type": "sse", "url": "https://other.test/sse"},
+        "remote": {"type": "http", "url": "https://b.example.com/mcp"},
+    }
+    home.state(mcpServers=servers)
+    # Claude Code drops a plugin's server that the user also has.
+    others = (
+        json.dumps({"mcpServers": servers}).replace("/sse", "/2/sse").replace("/mcp", "/2").replace('"]', '", "2"]')
+    )
+    home.plugin("team@shop", {".mcp.json": others})
+    if source != "new":
+        home.apply(bridge_remote_mcp=True, state="detached" if source == "detached" else "present")
+    if source == "gone":
+        delete_the_source(home)
+
+    home.apply(policy=policy, bridge_remote_mcp=True)
+
+    for file in (MCP, f"{CONFIG}/plugins/team/mcp_config.json"):
+        assert sorted(home.json(file)["mcpServers"]) == ["bridged", "launched", "remote"]
+
+
+def test_a_server_that_the_user_removed_stays_out_under_an_allow_list(migrated):
+    migrated.write(MCP, {"mcpServers": {"mail": {"command": "mail"}}})
+    migrated.apply(policy={"allow_mcp_servers": ["command:db", "command:mail"]})
+    assert list(migrated.json(MCP)["mcpServers"]) == ["mail"]

@@ -132,6 +132,22 @@ SETTINGS = record(
         ),
     }
 )
+# What a policy gives everyone.
+COMPANY = record(
+    {
+        "mcp_servers": map_of(SERVER),
+        "settings": record(
+            {
+                "toolPermission": one_of("request-review", "proceed-in-sandbox", "strict", "always-proceed"),
+                "agentMode": one_of("", "accept-edits", "plan", "auto"),
+                **dict.fromkeys(("enableTerminalSandbox", "allowNonWorkspaceAccess"), FLAG),
+                "permissions": never("is shared with the user: use deny_rules and allow_rules"),
+                "trustedWorkspaces": never("is the user's own list"),
+                "hooks": never("is only read from hooks.json"),
+            }
+        ),
+    }
+)
 
 _FOLDER = record({"folderUri": matching(r"file:///[^\s#?]*", "is not an escaped file URI")}, ("folderUri",))
 _GIT_FOLDER = record({"gitFolder": _FOLDER}, ("gitFolder",))

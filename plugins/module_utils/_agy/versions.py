@@ -14,6 +14,14 @@ def parse_version(text: str) -> Version | None:
     return tuple(int(number or 0) for number in found.groups()) if found else None
 
 
+def shortfall(program: str | None, version: Version | None, least: str) -> str | None:
+    """Why the host's agy does not meet a policy's `min_agy_version`."""
+    if version and version >= (parse_version(least) or ()):
+        return None
+    found = f"is {'.'.join(map(str, version))}" if version else "gives no version" if program else "is not installed"
+    return f"The policy needs agy {least} or newer, and agy {found}. Install it, or set agy_path."
+
+
 # The file tools were renamed, unannounced, between 1.2 and 1.5.
 OLD_NAMES, EITHER_NAMES, NEW_NAMES = "old", "either", "new"
 

@@ -42,11 +42,15 @@ MIGRATION_SPEC: dict[str, Any] = {
     "toml_library": {"type": "str", "no_log": True},
     "policy": {
         "type": "dict",
+        "no_log": True,
         "options": {
             "allow_mcp_servers": _NAMES,
             "block_mcp_servers": {**_NAMES, "default": []},
             "allow_plugins": _NAMES,
             "block_plugins": {**_NAMES, "default": []},
+            "settings": {"type": "dict"},
+            "mcp_servers": {"type": "dict"},
+            "min_agy_version": {"type": "str"},
             "deny_rules": _NAMES,
             "never_allow_rules": {**_NAMES, "default": []},
             "fail_on_lost_guardrail": _OFF,
@@ -81,9 +85,22 @@ def options_from(params: Mapping[str, Any]) -> Options:
         roots=[os.path.realpath(located(root.strip())) for root in params.get("roots") or () if root.strip()],
         agy_path=located(params["agy_path"]) if params.get("agy_path") else None,
         opt_ins={name: params[name] for name in OPT_INS if params.get(name) is not None},
-        policy=Policy(**params.get("policy") or {}),
+        policy=_checked(Policy(**params.get("policy") or {})),
         **{name: params[name] for name in _TAKEN_AS_GIVEN if name in params},
     )
+
+
+def _checked(policy: Policy) -> Policy:
+    """A bad value in agy's settings stops agy at its start, and a bad server is dropped in silence."""
+    if policy.min_agy_version and not parse_version(policy.min_agy_version):
+        raise MigrationError("The policy's min_agy_version is not a version. Write it in quotes, such as '1.5.18'.")
+    if policy.settings or policy.mcp_servers:
+        from .._agy.shapes import COMPANY  # What is not imported is not compiled.
+
+        given = {"settings": policy.settings or {}, "mcp_servers": policy.mcp_servers or {}}
+        if flaws := [str(flaw) for flaw in COMPANY(given, "policy") if not flaw.tolerated]:
+            raise MigrationError(f"{'; '.join(flaws)}. Nothing was changed.")
+    return policy
 
 
 def _location(name: str, home: str, params: Mapping[str, Any]) -> Location:

@@ -14,6 +14,7 @@ from .._model.options import select_resources
 from .._resources.common.context import Resource
 from . import fast_import  # noqa: F401
 from .arguments import MIGRATION_SPEC, options_from
+from .no_log import take_params
 from .result import as_result
 from .workdir import leave_closed_folder
 
@@ -24,7 +25,7 @@ def run_module(resources: Mapping[str, Resource]) -> None:
     spec = {**MIGRATION_SPEC, **({"only": choice, "skip": choice} if len(resources) > 1 else {})}
     leave_closed_folder()
     module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
-    params = module.params
+    params = take_params(module)
     describe = partial(as_result, brief=params["brief"], with_proposal=params["return_proposal"])
     try:
         names = select_resources(params.get("only") or (), params.get("skip") or ())

@@ -30,7 +30,7 @@ def left_behind(options: Options, recorded: Ledger, resources: Mapping[str, Reso
         options,
         state="detached" if is_detached else "present",
         agy_path=os.devnull,
-        policy=replace(options.policy, fail_on_lost_guardrail=False),
+        policy=replace(options.policy, fail_on_lost_guardrail=False, min_agy_version=None),
     )
     try:
         run = plan_run(asked, replace(recorded, records=dict(recorded.records), sources=followed), resources)

@@ -16,6 +16,7 @@ from .._reconcile.plan import Reconciler
 from .._reconcile.steps import Plan
 from .._resources.common.context import Context, Resource
 from .claims import is_out_of_scope, keeps_claim
+from .company import is_companys, placed, taken_over, with_company
 from .installed import earlier_home, kept_up, moving
 from .policy import Bans
 from .privacy import keep_out_of_git
@@ -41,6 +42,7 @@ class Migration:
         self._resources = list(resources)
         is_our_business = context.setup.sources or ledger.records or not options.require_source
         yielded = [it for name in resources for it in self._translate(name, resources[name])] if is_our_business else []
+        yielded = with_company(context, self._resources, yielded) if is_our_business else []
         self._items = [it for it in yielded if isinstance(it, Item)]
         self._findings = [it for it in yielded if isinstance(it, Finding)]
         self._kept_origins = {it.origin for it in yielded if isinstance(it, Keep)}
@@ -76,7 +78,7 @@ class Migration:
 
         tools = [tool for tool in self._sources.followed if os.path.isdir(self._options.locations[tool].folder)]
         detachments = [Detachment(self._options, self._context.paths, tool) for tool in tools]
-        for item in (item for item in self._items if not item.keep_existing):
+        for item in (item for item in self._items if not (item.keep_existing or is_companys(item.claim))):
             for detachment in detachments:
                 changed = [detachment.change(artifact, item.claim) for artifact in item.artifacts]
                 replaced = [old.key for old, new in zip(item.artifacts, changed) if old.key != new.key]
@@ -92,6 +94,7 @@ class Migration:
         comparer, paths = self._reconciler.comparer, self._context.paths
         losses = [(thing, self._cause(thing)) for thing in self._withdrawn(decisions)]
         losses += [(thing, "The source has another in its place") for thing in self._overwritten(decisions)]
+        losses += [(thing, "Another takes its place") for thing in self._things(taken_over(self._context, decisions))]
         more = [withdraw(thing, cause, comparer, paths) for thing, cause in losses]
         more += kept_for_users_servers(self._reconciler, decisions)
         if more:
@@ -118,8 +121,13 @@ class Migration:
             self._context, self._resources, self._kept_origins, self._is_frozen, claim
         )
 
+    def _stays(self, key: Key) -> bool:
+        """Whether a source keeps its claim on this without renewing it."""
+        claims = () if key in self._bans.keys else self._context.history.claims_on(key)
+        return any(self._keeps(claim) for claim in claims if not is_companys(claim))
+
     def _decide(self, more: Sequence[Item] = ()) -> Decisions:
-        items = [*self._items, *self._bans.items]
+        items = [*placed(self._items, self._stays, self._reconciler.comparer), *self._bans.items]
         renewed = {it.key for item in items if not item.keep_existing for it in item.artifacts}
         change = self._change if self._detachments or self._old_home != self._options.home else None
         replaced = {key for item in items for key in item.replaces}

@@ -5,17 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from contextlib import suppress
+from functools import cache
 
-from .._agy.names import slug
 from .._agy.paths import SERVERS_FILE, SERVERS_KEY
 from .._agy.permissions import overlap
 from .._base.errors import UnreadableError
 from .._base.files import MAX_JSON_BYTES, encode_json, read_bytes, read_object
+from .._convert.endpoint import of_entry
 from .._convert.server import is_bridged
 from .._formats.values import as_map, as_strings
 from .._model.artifacts import NODE, Claim, File, Item, Key, member
-from .._model.options import BRIDGE_REMOTE_MCP
+from .._model.options import BRIDGE_REMOTE_MCP, LISTS_SERVERS
 from .._resources.common.context import Context
+from .._resources.common.installed_names import plugin_names, plugin_server_names
 from .._resources.common.server_names import installed_servers, original_name
 
 
@@ -32,7 +34,7 @@ class Bans:
         self.claims: set[Claim] = set()
         # A plugin's list of servers, less the forbidden ones.
         self.items: list[Item] = []
-        if "mcp" in resources:
+        if "mcp" in resources and (self._policy.block_mcp_servers or self._policy.allow_mcp_servers is not None):
             self._ban_servers()
         if "plugins" in resources:
             self._ban_plugins()
@@ -44,9 +46,14 @@ class Bans:
         return not claim.repository or options.covers(claim.repository)
 
     def _ban_servers(self) -> None:
-        for key, claim in self._context.history.written_by("mcp", SERVERS_FILE):
-            if self._may_write(claim) and self._policy.refusal("mcp_servers", original_name(key.name, claim)):
-                self.keys.add(key)
+        history, servers_in = self._context.history, cache(installed_servers)
+        for key, claim in history.written_by("mcp", SERVERS_FILE):
+            # One that the user has removed stays out, and its record with it.
+            if self._may_write(claim) and (server := servers_in(key.path).get(key.name)):
+                is_companys = any(LISTS_SERVERS in it.opt_ins for it in history.claims_on(key))
+                names = [original_name(key.name, claim)]
+                if self._policy.against_server(names, of_entry(server), is_companys=is_companys):
+                    self.keys.add(key)
 
     def _ban_plugins(self) -> None:
         for key, claim in self._context.history.written_by("plugins", "plugin.json"):
@@ -54,8 +61,8 @@ class Bans:
             # The plugin's own files, further down, may have a manifest too.
             if claim in self._renewed or not self._may_write(claim) or not self._is_plugin(folder):
                 continue
-            names = self._names(os.path.basename(folder), os.path.basename(claim.origin))
-            if self._policy.refusal("plugins", *names):
+            names = plugin_names(self._policy, folder, claim.origin)
+            if self._policy.against_plugin(names):
                 self.claims.add(claim)
             else:
                 with suppress(UnreadableError):
@@ -64,21 +71,14 @@ class Bans:
     def _is_plugin(self, folder: str) -> bool:
         return os.path.dirname(folder).endswith((f"{self._context.paths.config}/plugins", "/.agents/plugins"))
 
-    def _names(self, folder: str, last_step_of_origin: str) -> list[str]:
-        """Its folder's name is a slug, so a name in the policy that has the same slug is its own."""
-        plugin_id = last_step_of_origin if "@" in last_step_of_origin else f"{folder}@skills-dir"
-        listed = (*(self._policy.allow_plugins or ()), *self._policy.block_plugins)
-        spellings = [name for name in listed if slug(name) == folder and not set(name) & set("*?")]
-        return [folder, plugin_id, plugin_id.rpartition("@")[0], *spellings]
-
-    def _ban_servers_in(self, path: str, plugin_names: list[str], claim: Claim) -> None:
+    def _ban_servers_in(self, path: str, plugin: list[str], claim: Claim) -> None:
         if not self._context.history.wrote_exactly(File(path, read_bytes(path, MAX_JSON_BYTES) or b"")):
             return
         servers = installed_servers(path)
         allowed = {
             name: server
             for name, server in servers.items()
-            if not self._policy.refusal("mcp_servers", name, *(f"{plugin}:{name}" for plugin in plugin_names))
+            if not self._policy.against_server(plugin_server_names(name, plugin), of_entry(server))
             and not (is_bridged(server) and self._context.options.withdraws(BRIDGE_REMOTE_MCP))
         }
         if not allowed:

@@ -95,6 +95,10 @@ IGNORED_FIELDS = Reason("ignored_fields", ADAPTED, "agy has nothing for {fields}
 RENAMED = Reason("renamed", ADAPTED, "Under agy it is called {name}.")
 
 
+def by_policy(key: str | None) -> Reason | None:
+    return BY_POLICY.saying(rule=key) if key else None
+
+
 def missing_project(path: str) -> Reason:
     return PROJECT_REFUSED if is_refused(path) else PROJECT_GONE.saying(project=path)
 

@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .artifacts import Claim, File, Key, digest_bytes
+from .artifacts import Claim, File, Key, digest_bytes, digest_value
 
 # Among a record's digests: it may be missing through no doing of the user's.
 UNWRITTEN = "unwritten"
@@ -51,6 +51,9 @@ class History:
 
     def wrote_exactly(self, file: File) -> bool:
         return self.wrote(file.key) and digest_bytes(file.content) in self._records[file.key].digests
+
+    def wrote_value(self, key: Key, value: Any) -> bool:
+        return self.wrote(key) and digest_value(value) in self._records[key].digests
 
     def made_folder(self, path: str) -> bool:
         return path in self._folders

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._base.errors import MigrationError
 from .._base.files import is_within
-from .findings import BY_POLICY, Reason
+from .endpoint import COMMAND, URL, Endpoint
 
 # In the order in which they are applied: guardrails come before anything that can act.
 RESOURCES = ("permissions", "hooks", "skills", "commands", "subagents", "mcp", "plugins", "memory", "claudemd", "trust")
@@ -26,6 +26,9 @@ OPT_INS = (INCLUDE_REPOS, INCLUDE_ORPHAN_MEMORY, PROMOTE_PROJECT_MCP, BRIDGE_REM
 APPROVED_PERMISSIONS = "approved_permissions"
 # The policy has a list of deny rules, if an empty one.
 LISTS_DENY_RULES = "lists_deny_rules"
+# Likewise for what else it gives everyone.
+LISTS_SETTINGS = "lists_settings"
+LISTS_SERVERS = "lists_mcp_servers"
 # The claim is on a copy of something that was withdrawn, or on the runtime for a server that is now the user's.
 WITHDRAWN = "withdrawn"
 USERS_SERVER = "users_server"
@@ -56,22 +59,41 @@ class Policy:
     block_mcp_servers: Sequence[str] = ()
     allow_plugins: Sequence[str] | None = None
     block_plugins: Sequence[str] = ()
+    settings: Mapping[str, Any] | None = None
+    mcp_servers: Mapping[str, Any] | None = None
+    min_agy_version: str | None = None
     deny_rules: Sequence[str] | None = None
     never_allow_rules: Sequence[str] = ()
     fail_on_lost_guardrail: bool = False
 
-    def refusal(self, kind: str, *names: str) -> Reason | None:
-        """Why one of the `mcp_servers` or `plugins`, known by any of these names, must stay out."""
+    @property
+    def has_rules(self) -> bool:
+        is_limited = self.allow_mcp_servers is not None or self.allow_plugins is not None
+        return is_limited or any(vars(self).values())
 
-        def listed(patterns: Sequence[str]) -> bool:
-            return any(fnmatchcase(name.lower(), pattern.lower()) for name in names for pattern in patterns)
-
-        allowed = getattr(self, f"allow_{kind}")
-        if listed(getattr(self, f"block_{kind}")):
-            return BY_POLICY.saying(rule=f"block_{kind}")
-        if allowed is not None and not listed(allowed):
-            return BY_POLICY.saying(rule=f"allow_{kind}")
+    def against_plugin(self, names: Sequence[str]) -> str | None:
+        """The key that keeps out a plugin that is known by any of these names."""
+        if any(_is_named(names, pattern) for pattern in self.block_plugins):
+            return "block_plugins"
+        if self.allow_plugins is not None and not any(_is_named(names, pattern) for pattern in self.allow_plugins):
+            return "allow_plugins"
         return None
+
+    def against_server(self, names: Sequence[str], endpoint: Endpoint, *, is_companys: bool = False) -> str | None:
+        """Likewise. One of the company's own `mcp_servers` needs no place in the allow list."""
+
+        def listed(patterns: Sequence[str], fits: Callable[[str], bool]) -> bool:
+            return any(fits(it) if it.startswith((URL, COMMAND)) else _is_named(names, it) for it in patterns)
+
+        if listed(self.block_mcp_servers, endpoint.may_be):
+            return "block_mcp_servers"
+        if not (self.allow_mcp_servers is None or is_companys or listed(self.allow_mcp_servers, endpoint.is_surely)):
+            return "allow_mcp_servers"
+        return None
+
+
+def _is_named(names: Sequence[str], pattern: str) -> bool:
+    return any(fnmatchcase(name.lower(), pattern.lower()) for name in names)
 
 
 class Location(NamedTuple):
@@ -116,7 +138,12 @@ class Options:
 
     def could_renew(self, condition: str) -> bool:
         """Whether this run knows enough to renew a claim that depends on it."""
-        given = {LISTS_DENY_RULES: self.policy.deny_rules, APPROVED_PERMISSIONS: self.approved_permissions}
+        given = {
+            LISTS_DENY_RULES: self.policy.deny_rules,
+            LISTS_SETTINGS: self.policy.settings,
+            LISTS_SERVERS: self.policy.mcp_servers,
+            APPROVED_PERMISSIONS: self.approved_permissions,
+        }
         return condition in OPT_INS or given.get(condition) is not None
 
     def covers(self, project: str) -> bool:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from .._agy.paths import SERVERS_FILE, SERVERS_KEY
+from .._convert.endpoint import of_source
 from .._convert.server import convert
 from .._model.artifacts import ENTRY, Item, Key, entry
-from .._model.findings import ADAPTED, HELD, RENAMED, Finding, Reason, Subject, with_differences
+from .._model.findings import ADAPTED, HELD, RENAMED, Finding, Reason, Subject, by_policy, with_differences
 from .._model.options import BRIDGE_REMOTE_MCP, PROMOTE_PROJECT_MCP
 from .._model.setup import Server
 from .common.context import Context, Translation
@@ -33,7 +34,8 @@ def _translate(context: Context, server: Server) -> Item | Finding:
     target = f"{destination.folder}/{SERVERS_FILE}"
     name = promoted_as or server.name
     earlier = context.history.claims_on(Key(ENTRY, target, (SERVERS_KEY,), name))
-    refusal = context.options.policy.refusal("mcp_servers", server.name) or destination.refusal(bool(earlier))
+    ban = context.options.policy.against_server([server.name], of_source(server))
+    refusal = by_policy(ban) or destination.refusal(bool(earlier))
     if project and refusal and refusal.code == NOT_A_REPOSITORY.code:
         refusal = NEEDS_PROMOTION.saying(project=project.path)
     may_bridge = context.options.allows(BRIDGE_REMOTE_MCP, any(BRIDGE_REMOTE_MCP in it.opt_ins for it in earlier))

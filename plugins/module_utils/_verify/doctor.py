@@ -8,13 +8,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._agy import binary
+from .._agy.versions import Version, shortfall
 from .._base.errors import MigrationError
 from .._model.findings import ADAPTED, CONFLICT, INVALID, OTHER, Reason, Subject
+from .._model.history import History
 from .._model.options import Options
 from .._reconcile import ledger
 from .._reconcile.lock import locked
 from .._sources.table import TOOLS
 from .agy_checks import AgyChecks
+from .audit import Audit
 from .drift import check_drift
 from .inspection import Inspection, file_subject
 from .layout import Layout
@@ -23,6 +26,7 @@ BAD_LEDGER = Reason("ledger_unreadable", INVALID, "{problem}")
 NOT_MIGRATED = Reason("not_migrated", ADAPTED, "No migration is recorded in this home. Only agy's files were checked.")
 REPOSITORY_GONE = Reason("repository_gone", ADAPTED, "It was migrated and is not there now, so it was not checked.")
 AGY_BROKEN = Reason("agy_broken", INVALID, "`agy --version` gives no version. Install agy again, or check agy_path.")
+AGY_TOO_OLD = Reason("agy_below_policy", INVALID, "{problem}")
 
 _GRAVEST_FIRST = (INVALID, CONFLICT, ADAPTED)
 
@@ -50,6 +54,8 @@ def examine(
         projects = _projects(inspection, recorded)
         layout.check(projects)
         check_drift(inspection, recorded)
+        _check_version(inspection, options, program, version)
+        Audit(inspection, options, History(recorded.records, recorded.folders)).check(projects)
         if program and version:
             agy.update(AgyChecks(inspection, program, timeout).facts())
         elif program and run_agy:
@@ -73,6 +79,14 @@ def examine(
         "source_folders": folders,
         "agy": agy,
     }
+
+
+def _check_version(inspection: Inspection, options: Options, program: str | None, version: Version | None) -> None:
+    """The policy's demand is checked even where agy's own checks are off."""
+    if least := options.policy.min_agy_version:
+        version = version or (binary.installed_version(program) if program else None)
+        if problem := shortfall(program, version, least):
+            inspection.report(Subject(OTHER, "program", "agy", program or "agy"), AGY_TOO_OLD.saying(problem=problem))
 
 
 def _load_ledger(inspection: Inspection) -> ledger.Ledger:

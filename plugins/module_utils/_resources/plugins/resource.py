@@ -11,13 +11,14 @@ from functools import partial
 from ..._agy.paths import HOOKS_FILE, SERVERS_FILE, SERVERS_KEY
 from ..._base.errors import UnreadableError
 from ..._base.files import encode_json
+from ..._convert.endpoint import of_source
 from ..._convert.hook import convert as convert_hooks
 from ..._convert.server import convert as convert_server
 from ..._convert.server import is_bridged
 from ..._convert.skill import command_files, lost_limits, name_skills, not_among, skill_files
 from ..._convert.variables import USER_CONFIG, fill, option_variable
 from ..._model.artifacts import NODE, Artifact, File, Item, Keep, Key, Link
-from ..._model.findings import RENAMED, UNREADABLE, Finding, Reason, Subject, with_differences
+from ..._model.findings import RENAMED, UNREADABLE, Finding, Reason, Subject, by_policy, with_differences
 from ..._model.options import BRIDGE_REMOTE_MCP
 from ..._model.setup import Handler, Plugin, Skill
 from ..common.agents import agent_files
@@ -35,8 +36,8 @@ def translate(context: Context) -> Translation:
     for plugin in context.setup.plugins:
         subject = Subject("plugins", "plugin", plugin.id, plugin.root)
         destination = Destination(context, plugin.project)
-        by_policy = context.options.policy.refusal("plugins", plugin.id, plugin.name)
-        refusal = by_policy or destination.refusal(destination.has("plugins", plugin.origin))
+        ban = context.options.policy.against_plugin([plugin.id, plugin.name])
+        refusal = by_policy(ban) or destination.refusal(destination.has("plugins", plugin.origin))
         try:
             yield (
                 _refused(plugin, subject, refusal)
@@ -129,7 +130,8 @@ class _Conversion:
         entries = {}
         installed = installed_servers(target) if context.history.wrote(Key(NODE, target)) else {}
         for server in plugin.servers:
-            refusal = self._context.options.policy.refusal("mcp_servers", server.name, f"{plugin.name}:{server.name}")
+            names = [server.name, f"{plugin.name}:{server.name}"]
+            refusal = by_policy(context.options.policy.against_server(names, of_source(server, placeholders)))
             may_bridge = context.options.allows(BRIDGE_REMOTE_MCP, is_bridged(installed.get(server.name)))
             with_env = server._replace(env={**self._env, **server.env})
             entry = refusal or convert_server(with_env, context.paths.runtime, may_bridge, placeholders)
