@@ -11,13 +11,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils._rollout.action import RescuableAction
+from ..plugin_utils._rollout.action import POSITION, RescuableAction
 from ..plugin_utils._rollout.toml import packed_toml_library
 
 
 class ActionModule(RescuableAction):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        arguments = self._task.args
+        arguments, variables = self._task.args, task_vars or {}
+        if POSITION in variables:
+            policy = self._templar.template(variables["agy_migrate_policy"]) or {}
+            arguments = self._task.args = {**arguments, "policy": policy}
         # It may be a list or a comma string. The module checks it.
         reads_codex = "codex" in str(arguments.get("sources")) and arguments.get("state") != "absent"
         if reads_codex and (library := packed_toml_library()):

@@ -16,8 +16,8 @@ from ansible.utils.display import Display
 
 from ..module_utils._base.errors import MigrationError
 from ..module_utils._model.options import select_resources
-from ..plugin_utils._report.record import host_record
-from ..plugin_utils._report.statuses import DETACH, MIGRATE, ROLL_BACK, VERIFY
+from ..module_utils._report.record import host_record
+from ..module_utils._report.statuses import DETACH, MIGRATE, ROLL_BACK, VERIFY
 from ..plugin_utils._rollout.accounts import Account, describe
 from ..plugin_utils._rollout.action import lost_connection, require_lockstep
 from ..plugin_utils._rollout.interpreter import found_python, search_command

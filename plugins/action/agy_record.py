@@ -12,7 +12,7 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._base.errors import MigrationError
 from ..module_utils._formats.values import printable
-from ..plugin_utils._report.record import (
+from ..module_utils._report.record import (
     Failure,
     Json,
     account_in,
@@ -22,7 +22,7 @@ from ..plugin_utils._report.record import (
     user_record,
     with_user,
 )
-from ..plugin_utils._report.statuses import FAILED, MIGRATE
+from ..module_utils._report.statuses import FAILED, MIGRATE
 from ..plugin_utils._rollout.action import POSITION
 from ..plugin_utils._rollout.progress import HOST, UserProgress, failure_in, message_of
 from ..plugin_utils._rollout.review import Review

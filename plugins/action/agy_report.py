@@ -16,12 +16,13 @@ from ansible.utils.display import Display
 
 from ..module_utils._base.errors import MigrationError
 from ..module_utils._formats.values import printable
-from ..plugin_utils._report import console
-from ..plugin_utils._report.command import PAGE, retry_command
+from ..module_utils._report import console
+from ..module_utils._report.names import PAGE
+from ..module_utils._report.record import Json, host_record
+from ..module_utils._report.statuses import FAILED, NOT_RUN, UNREACHABLE
+from ..module_utils._report.summary import build_report
+from ..plugin_utils._report.command import next_commands, retry_command
 from ..plugin_utils._report.publish import publish, rebuild
-from ..plugin_utils._report.record import Json, host_record
-from ..plugin_utils._report.statuses import FAILED, NOT_RUN, UNREACHABLE
-from ..plugin_utils._report.summary import build_report
 from ..plugin_utils._rollout.action import require_lockstep
 from ..plugin_utils._rollout.progress import HOST, host_state
 from ..plugin_utils._rollout.waves import ROLLOUT, first_halt
@@ -75,7 +76,7 @@ def _report(variables: dict[str, Any], folder: str | None) -> None:
         command = retry_command(sys.argv, folder if len(records) > 1 else None, check_mode=run["check_mode"])
         run["retry"] = {"command": command, "folder": os.getcwd()}
     warnings = list(dict.fromkeys(it for state in states.values() for it in state.get("misspellings", ())))
-    _show(console.render(run, sys.argv, folder, verbose=bool(Display().verbosity), warnings=warnings))
+    _show(console.render(run, next_commands(sys.argv), folder, verbose=bool(Display().verbosity), warnings=warnings))
     # Written last, so that a folder that cannot be written does not cost the summary too.
     if folder:
         _show(console.render_fleet(publish(run, folder)))

@@ -49,7 +49,7 @@ from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._base.errors import MigrationError
-from ..plugin_utils._report.statuses import NOT_RUN, UNREACHABLE
+from ..module_utils._report.statuses import NOT_RUN, UNREACHABLE
 from ..plugin_utils._rollout.inventory import host_pattern, pattern_of, require_parsed, retry_order
 from ..plugin_utils._rollout.progress import UserProgress, host_state
 from ..plugin_utils._rollout.waves import ROLLOUT, halt_reason, parse_threshold, parse_waves

@@ -4,15 +4,15 @@ import json
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
 from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.doctor import diagnose
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.attention import needs_attention
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.merge import merged
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.record import (
+from ansible_collections.devfleet.antigravity.plugins.module_utils._report.attention import needs_attention
+from ansible_collections.devfleet.antigravity.plugins.module_utils._report.merge import merged
+from ansible_collections.devfleet.antigravity.plugins.module_utils._report.record import (
     host_record,
     now,
     user_record,
     with_user,
 )
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.summary import build_report
+from ansible_collections.devfleet.antigravity.plugins.module_utils._report.summary import build_report
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._rollout.progress import failure_in
 from tests.support.fake_agy import FakeAgy
 from tests.support.home import MCP, Home
@@ -49,7 +49,7 @@ def _results(folder):
     home.run()
     settled = ("migrate", True, home.run(check=True))
     FakeAgy(home / home.arguments["agy_path"], folder)
-    checked = ("verify", False, examined(home))
+    checked, with_agy = ("verify", False, examined(home)), ("migrate", True, home.run(check=True))
     home.write(".claude/CLAUDE.md", "Answer at length.\n")
     drifted = ("migrate", True, home.run(check=True))
     home.run(state="detached")
@@ -58,7 +58,7 @@ def _results(folder):
         "new": [new],
         "clashing": [clashing],
         "settled": [settled],
-        "verified": [checked, settled],
+        "verified": [checked, with_agy],
         "drifted": [drifted],
         "detached": [settled, ("migrate", True, home.run(check=True))],
         "asleep": [new, ("migrate", True, ASLEEP)],

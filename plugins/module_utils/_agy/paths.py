@@ -18,6 +18,8 @@ class Paths:
         self.hooks = f"{self.config}/{HOOKS_FILE}"
         self.servers = f"{self.config}/{SERVERS_FILE}"
         self.settings = f"{self.gemini}/antigravity-cli/settings.json"
+        # Outside our state, which a rollback removes.
+        self.pause = f"{home}/.agy-migrate.paused"
         self.state = f"{self.gemini}/.agy-migrate"
         self.ledger = f"{self.state}/ledger.json"
         self.backups = f"{self.state}/backups"

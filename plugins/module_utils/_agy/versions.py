@@ -5,6 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+# What a report has in place of a version.
+NO_AGY, UNKNOWN_AGY = "not installed", "version unknown"
+
 Version = tuple[int, ...]
 _VERSION = re.compile(r"(?<!\d)(\d+)\.(\d+)(?:\.(\d+))?")
 

@@ -8,6 +8,7 @@ from typing import Any
 from .._agy.paths import Paths
 from .._base.errors import MigrationError
 from .._migrate.left_behind import left_behind
+from .._migrate.pause import pause_of
 from .._migrate.sources import Sources
 from .._model.options import RESOURCES, Options
 from .._reconcile import ledger
@@ -17,6 +18,9 @@ from .._verify.doctor import examine
 
 def diagnose(options: Options, **settings: Any) -> dict[str, Any]:
     # A ledger that cannot be read is one of the doctor's findings.
+    paths, pause = Paths(options.home), None
     with suppress(MigrationError):
-        options = Sources(options, ledger.load(Paths(options.home)), RESOURCES).options
-    return examine(options, lambda recorded, tool: left_behind(options, recorded, ALL_RESOURCES, tool), **settings)
+        known = ledger.load(paths)
+        options, pause = Sources(options, known, RESOURCES).options, pause_of(paths, known.claims())
+    result = examine(options, lambda recorded, tool: left_behind(options, recorded, ALL_RESOURCES, tool), **settings)
+    return {**result, "findings": [*result["findings"], pause.as_result()]} if pause else result

@@ -10,7 +10,7 @@ from .._migrate.registration import registered
 from .._migrate.run import Run
 from .._migrate.sources import GONE
 from .._migrate.withdrawals import REMOVED
-from .._model.findings import ADAPTED, MIGRATED, OTHER
+from .._model.findings import ADAPTED, MIGRATED, OTHER, PAUSED
 from .._model.options import RESOURCES
 from .accounts import own_account
 
@@ -57,6 +57,8 @@ def _message(run: Run, sources: list[str]) -> str:
     if count:
         withdrawn = f", {_withdrawn(run)} withdrawn" if _withdrawn(run) else ""
         return f"{count} change{'s' if count > 1 else ''}{withdrawn}" + "; a removal was stopped" * bool(run.stopped)
+    if any(finding.reason == PAUSED for finding in run.plan.findings):
+        return "paused"
     if run.stopped:
         return "nothing removed: the source is " + ("gone" if set(run.stopped.values()) == {GONE} else "not as it was")
     if run.context.options.state == "absent":

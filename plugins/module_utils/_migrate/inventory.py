@@ -6,6 +6,8 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 
+from .._agy.binary import find_agy
+from .._agy.versions import NO_AGY, UNKNOWN_AGY
 from .._base.secrets import MASK, mask, may_hold_secret
 from .._model.setup import Handler, Server
 from .run import Run
@@ -29,11 +31,16 @@ def moved(run: Run) -> dict[str, list[str]]:
 def in_use(run: Run) -> dict[str, list[str]]:
     """Whether or not it moves. A kind that this run did not read is left out."""
     setup = run.context.setup
-    if run.context.options.state == "absent" or not setup.sources:
+    options = run.context.options
+    if options.state == "absent":
         return {}
+    # Only a health check starts agy to ask.
+    agy = [UNKNOWN_AGY if find_agy(options.home, options.agy_path) else NO_AGY]
+    if not setup.sources:
+        return {"agy_versions": agy} if run.plan.after.records else {}
     subjects = [finding.subject for finding in run.plan.findings]
     plugins = setup.plugins if "plugins" in run.resources else []
-    names: dict[str, Iterable[str]] = {}
+    names: dict[str, Iterable[str]] = {"agy_versions": agy}
     if "mcp" in run.resources:
         names["mcp_servers"] = map(_server, setup.servers)
     if "plugins" in run.resources:

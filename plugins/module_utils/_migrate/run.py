@@ -25,6 +25,7 @@ from .._resources.common.context import Context, Resource
 from .._sources.setup import Setup
 from .._sources.table import TOOLS
 from .migration import Migration
+from .pause import pause_of
 from .rollback import plan_rollback
 from .sources import Sources
 
@@ -96,6 +97,8 @@ def plan_run(options: Options, recorded: ledger.Ledger, resources: Mapping[str, 
     context = Context(options, paths, setup, History(recorded.records, recorded.folders), repositories)
     if options.state == "absent":
         run = Run(context, names, plan_rollback(context, recorded, sources, names))
+    elif pause := pause_of(paths, recorded.claims()):
+        return Run(context, names, Plan(recorded, recorded, findings=[pause]))
     else:
         run = _plan_migration(context, recorded, sources, resources)
     plan = run.plan

@@ -92,6 +92,7 @@ MALFORMED = Reason("malformed", INVALID, "The source tool does not load it: {pro
 UNREADABLE = Reason("unreadable", INVALID, "{problem}. Mend it; what was migrated from it earlier stays.")
 NO_COUNTERPART = Reason("no_counterpart", UNSUPPORTED, "agy has no counterpart. Set up a replacement if you need one.")
 IGNORED_FIELDS = Reason("ignored_fields", ADAPTED, "agy has nothing for {fields}; the rest works.")
+PAUSED = Reason("paused", HELD, "No run migrates this home while this file is in it. Delete it to go on.")
 RENAMED = Reason("renamed", ADAPTED, "Under agy it is called {name}.")
 
 

@@ -6,13 +6,14 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...module_utils._report.files import replace_file
+from ...module_utils._report.inventory import as_csv
+from ...module_utils._report.names import DATA, DRIFT, INVENTORY, PAGE, RETRY
+from ...module_utils._report.record import Json
+from ...module_utils._report.statuses import DRIFTED, TO_RETRY
+from ...module_utils._report.summary import build_report
 from . import store
-from .command import DATA, DRIFT, INVENTORY, PAGE, RETRY
-from .inventory import as_csv
 from .page import render_page
-from .record import Json
-from .statuses import DRIFTED, TO_RETRY
-from .summary import build_report
 
 
 def publish(run: Json, folder: str) -> Json:
@@ -31,9 +32,9 @@ def rebuild(folder: str) -> Json | None:
 
 
 def _write(report: Json, folder: str) -> Json:
-    store.replace_file(Path(folder, DATA), json.dumps(report) + "\n")
-    store.replace_file(Path(folder, INVENTORY), as_csv(report["inventory"]))
-    store.replace_file(Path(folder, PAGE), render_page(report))
+    replace_file(Path(folder, DATA), json.dumps(report) + "\n")
+    replace_file(Path(folder, INVENTORY), as_csv(report["inventory"]))
+    replace_file(Path(folder, PAGE), render_page(report))
     return report
 
 
@@ -43,7 +44,7 @@ def _write_host_lists(hosts: Sequence[Json], folder: str) -> None:
     drifted = [host["name"] for host in hosts if any(user["status"] == DRIFTED for user in host["users"])]
     for name, listed in ((RETRY, retry), (DRIFT, drifted)):
         if listed:
-            store.replace_file(Path(folder, name), "".join(f"{host}\n" for host in listed))
+            replace_file(Path(folder, name), "".join(f"{host}\n" for host in listed))
         else:
             # To --limit, an empty file means every host. A missing one is an error.
             Path(folder, name).unlink(missing_ok=True)

@@ -9,12 +9,11 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ...module_utils._base.errors import MigrationError
-from .conformance import mismatch
-from .merge import merged
-from .record import Json
+from ...module_utils._report.files import read_record, replace_file
+from ...module_utils._report.merge import merged
+from ...module_utils._report.record import Json
 
-MOST_BYTES = 8 * 2**20
-_SCHEMA = Path(__file__).resolve().parents[3] / "schemas/report.schema.json"
+SCHEMA = Path(__file__).resolve().parents[3] / "schemas/report.schema.json"
 
 
 class Records(NamedTuple):
@@ -33,20 +32,12 @@ def update(folder: str, new: Sequence[Json]) -> Records:
     return Records([*hosts.values(), *(stored[name] for name in sorted(stored) if name not in hosts)], rejected)
 
 
-def replace_file(path: Path, text: str) -> None:
-    """In one step, since a dashboard may be reading."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.new")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
-
-
 def _load(place: Path) -> tuple[dict[str, Json], list[Json]]:
-    definitions = json.loads(_SCHEMA.read_bytes())["$defs"]
+    definitions = json.loads(SCHEMA.read_bytes())["$defs"]
     records, rejected = [], []
     for path in sorted(place.glob("*.json")):
         try:
-            records.append(_read(path, definitions))
+            records.append(read_record(path, definitions))
         except (MigrationError, OSError) as error:
             rejected.append({"file": path.name, "problem": getattr(error, "strerror", None) or str(error)})
     hosts: dict[str, Json] = {}
@@ -54,15 +45,3 @@ def _load(place: Path) -> tuple[dict[str, Json], list[Json]]:
     for record in sorted(records, key=lambda it: it["recorded"]):
         hosts[record["name"]] = merged(hosts.get(record["name"]), record)
     return hosts, rejected
-
-
-def _read(path: Path, definitions: Json) -> Json:
-    if not path.is_file() or path.stat().st_size > MOST_BYTES:
-        raise MigrationError(f"It is not a file of at most {MOST_BYTES // 2**20} MB")
-    try:
-        record: Json = json.loads(path.read_bytes())
-    except (ValueError, RecursionError):
-        raise MigrationError("It is not valid JSON") from None
-    if problem := mismatch(record, definitions["host"], definitions):
-        raise MigrationError(f"The record{problem}")
-    return record

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...module_utils._base.errors import MigrationError
 from ...module_utils._entry.arguments import DOCTOR_SPEC, HOME_SPEC, MIGRATION_SPEC
-from .._report.record import LOGIN_USER, Json
+from ...module_utils._report.record import LOGIN_USER, Json
 from .review import Review
 
 
@@ -20,7 +20,8 @@ class Account(NamedTuple):
 
 
 def describe(account: Account, settings: Mapping[str, Any], host: str, review_dir: str | None) -> Json:
-    values = {**settings, "home": account.home, "require_source": account.discovered}
+    # -v prints this, and a policy may hold tokens. The modules' action plugin adds it.
+    values = {**settings, "policy": None, "home": account.home, "require_source": account.discovered}
     values.update(model=settings["smoke_model"], timeout=settings["smoke_timeout"])
     error = ""
     if review_dir:

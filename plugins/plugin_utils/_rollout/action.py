@@ -9,7 +9,7 @@ from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action.normal import ActionModule as NormalAction
 
 from ...module_utils._base.errors import MigrationError
-from .._report.statuses import UNREACHABLE
+from ...module_utils._report.statuses import UNREACHABLE
 
 # The loop variable of the role's includes, so it is defined only for the role's own tasks.
 POSITION = "__agy_migrate_position"

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from ...module_utils._base.errors import MigrationError
-from .._report.command import RETRY
+from ...module_utils._report.names import RETRY
 
 _DEFAULT = "/etc/ansible/hosts"
 

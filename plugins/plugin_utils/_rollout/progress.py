@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...module_utils._model.options import RESOURCES
-from .._report.record import Failure, Json, Result
-from .._report.statuses import FAILED, UNREACHABLE, VERIFY
+from ...module_utils._report.record import Failure, Json, Result
+from ...module_utils._report.statuses import FAILED, UNREACHABLE, VERIFY
 
 # Registered by agy_prepare, and again by agy_record after each user.
 HOST = "__agy_migrate_host"

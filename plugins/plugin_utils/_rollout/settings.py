@@ -13,7 +13,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.common.yaml import yaml_load
 
 from ...module_utils._base.errors import MigrationError
-from .._report.command import PREFIX
+from ...module_utils._report.names import PREFIX
 
 try:
     import jsonschema

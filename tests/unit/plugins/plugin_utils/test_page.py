@@ -8,8 +8,8 @@ import tempfile
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from ansible_collections.devfleet.antigravity.plugins.module_utils._report.summary import build_report
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.publish import publish
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.summary import build_report
 from tests.support import ansible
 from tests.support.fleet import examined, record_of, sample_report
 from tests.support.home import MCP, Home

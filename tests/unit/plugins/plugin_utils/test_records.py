@@ -8,11 +8,11 @@ import subprocess
 import jsonschema
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report import store
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.conformance import mismatch
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.merge import merged
+from ansible_collections.devfleet.antigravity.plugins.module_utils._report import files as record_files
+from ansible_collections.devfleet.antigravity.plugins.module_utils._report.conformance import mismatch
+from ansible_collections.devfleet.antigravity.plugins.module_utils._report.merge import merged
+from ansible_collections.devfleet.antigravity.plugins.module_utils._report.summary import build_report
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.publish import publish, rebuild
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.summary import build_report
 from tests.support.ansible import CHECKOUT
 from tests.support.fake_agy import FakeAgy
 from tests.support.fleet import ASLEEP, examined, record_of, sample_report
@@ -66,7 +66,7 @@ def test_a_bad_record_costs_only_itself(home, tmp_path, monkeypatch):
     (tmp_path / "hosts/folder.json").mkdir(parents=True)
     for name, text in files.items():
         (tmp_path / f"hosts/{name}.json").write_text(text)
-    monkeypatch.setattr(store, "MOST_BYTES", 100_000)
+    monkeypatch.setattr(record_files, "MOST_BYTES", 100_000)
     report = rebuild(tmp_path)
     jsonschema.validate(report, SCHEMA)
     assert [host["name"] for host in report["hosts"]] == ["good"]
@@ -131,5 +131,5 @@ def test_the_inventory_names_programs_and_addresses_without_secrets_or_formulas(
 
 @pytest.mark.third_party
 def test_records_and_the_console_report_need_only_a_bare_python_3_9():
-    imports = "from plugins.plugin_utils._report import console, merge, record, summary"
+    imports = "from plugins.module_utils._report import console, merge, record, summary"
     subprocess.run([CHECKOUT / ".tools/python3.9", "-BSE", "-c", imports], cwd=CHECKOUT, check=True)

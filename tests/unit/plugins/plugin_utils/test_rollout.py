@@ -113,8 +113,17 @@ def test_the_retry_command_has_one_limit_and_stays_a_dry_run(limit):
             "-e agy_migrate_only=mcp --limit=ana -e@vars.yml",
         ),
         (["-e", "agy_migrate_only=mcp ansible_password=hunter2"], "-e <as before>"),
+        (["-e", '{"agy_migrate_policy": {"mcp_servers": {}}}'], "-e <as before>"),
         (["-e", '{"ansible_password": "hunter2"}'], "-e <as before>"),
     ],
 )
 def test_the_next_command_is_the_typed_one_without_check_or_passwords(typed, shown):
-    assert command_line(["/usr/bin/ansible-playbook", *typed]) == f"ansible-playbook {shown}"
+    assert command_line(["ansible-playbook", *typed]) == f"ansible-playbook {shown}"
+
+
+def test_the_next_command_names_the_program_as_the_users_shell_finds_it(monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin")
+    monkeypatch.delenv("MAKELEVEL", raising=False)
+    assert [command_line([it]) for it in ("/usr/bin/env", "/my venv/env")] == ["env", "'/my venv/env'"]
+    monkeypatch.setenv("MAKELEVEL", "1")
+    assert command_line(["/usr/bin/env"]) == "/usr/bin/env"

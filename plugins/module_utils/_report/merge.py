@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ...module_utils._model.findings import OTHER
-from ...module_utils._model.options import RESOURCES
+from .._agy.versions import NO_AGY, UNKNOWN_AGY
+from .._model.findings import OTHER
+from .._model.options import RESOURCES
 from .record import LOGIN_USER, Json, with_users
 from .statuses import DETACHED, MIGRATED, NOT_STARTED, PLANNED, ROLL_BACK, VERIFIED, VERIFY
 
@@ -28,6 +29,8 @@ def _is_same(old: Json, new: Json) -> bool:
 
 def _merged_user(old: Json, new: Json) -> Json:
     user = {**new, "uses": {**old["uses"], **new["uses"]}, "home": new["home"] or old["home"]}
+    if user["uses"].get("agy_versions") == [UNKNOWN_AGY] and old["uses"].get("agy_versions", [NO_AGY]) != [NO_AGY]:
+        user["uses"]["agy_versions"] = old["uses"]["agy_versions"]
     if new["name"] == LOGIN_USER:
         user["name"] = old["name"]
     user.update(_with_what_was_not_read(old, new))

@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from ...module_utils._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, UNSUPPORTED
-from .command import PREFIX
+from .._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, UNSUPPORTED
+from .names import PREFIX
 from .record import Json
 from .statuses import FAILED, UNREACHABLE
 

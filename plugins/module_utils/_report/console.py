@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import shlex
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ...module_utils._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, OTHER, OUTCOMES, UNSUPPORTED
+from .._agy.paths import Paths
+from .._agy.versions import NO_AGY
+from .._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, OTHER, OUTCOMES, UNSUPPORTED
 from .attention import CONFIRM_REMOVAL, WITHDRAWN, all_findings, is_about_removal, needs_attention, remedy, urgency
-from .command import PAGE, PREFIX, command_line
-from .record import NO_AGY, Json, agy_version
+from .names import PAGE, PREFIX
+from .record import Json, agy_version
 from .statuses import (
     CHANGED,
     DETACH,
@@ -42,8 +45,16 @@ class Line(NamedTuple):
     color: str | None = None
 
 
+class Commands(NamedTuple):
+    """What to type next, to Ansible or to the kit."""
+
+    apply: str
+    undo: str
+    verify: str
+
+
 def render(
-    report: Json, argv: Sequence[str], folder: str | None, *, verbose: bool, warnings: Sequence[str] = ()
+    report: Json, commands: Commands, folder: str | None, *, verbose: bool, warnings: Sequence[str] = ()
 ) -> Iterator[Line]:
     homes = [(host["name"], user) for host in report["hosts"] for user in host["users"]]
     is_one_home = len(report["hosts"]) == len(homes) == 1
@@ -53,7 +64,7 @@ def render(
     if not is_one_home:
         yield from _fleet(report)
     yield from _section("Check your variables", (Line(f"  {warning}", "red") for warning in warnings), "red")
-    yield from _section("Next", _next_steps(report, argv, folder))
+    yield from _section("Next", _next_steps(report, commands, folder))
     if not folder:
         yield Line()
 
@@ -206,18 +217,32 @@ def _attention_row(group: Json) -> Line:
     return Line(f"  {kind:<15}{group['reason']}: {extent}.{_remedy(group)}", color)
 
 
-def _next_steps(report: Json, argv: Sequence[str], folder: str | None) -> Iterator[Line]:
+def _on_starting_agy(users: Sequence[Json]) -> str:
+    lacking = sum(NO_AGY in user["uses"].get("agy_versions", ()) for user in users)
+    if not lacking:
+        return "Start agy."
+    return (
+        "agy is not installed: install it, then start it."
+        if lacking == len(users)
+        else "Start agy where it is installed."
+    )
+
+
+def _next_steps(report: Json, commands: Commands, folder: str | None) -> Iterator[Line]:
     statuses = report["totals"]["statuses"].keys()
     users = [user for host in report["hosts"] for user in host["users"]]
     if waiting := [it["review"]["proposed"] for it in users if it["review"] and it["review"]["undecided"]]:
         yield Line(f"  Review, then move to approved/: {some(waiting, 1)}")
         yield Line(f"  Approved rules are applied with: -e {PREFIX}apply_permissions=true")
     if report["check_mode"] and report["totals"]["changes"]:
-        yield Line(f"  Nothing was changed. To apply: {command_line(argv)}")
+        yield Line(f"  Nothing was changed. To apply: {commands.apply}")
     elif CHANGED in statuses and report["action"] == DETACH:
-        yield Line("  Before anyone deletes a source folder, run verify.yml: it says who is ready.")
+        yield Line(f"  Before anyone deletes a source folder, see who is ready: {commands.verify}")
     elif CHANGED in statuses and report["action"] == MIGRATE and not report["halt"]:
-        yield Line(f"  Start agy. To undo: {command_line(argv, '-e', f'{PREFIX}state=absent')}")
+        yield Line(f"  {_on_starting_agy(users)} To undo: {commands.undo}")
+    elif CHANGED in statuses and report["action"] == ROLL_BACK and len(users) == 1 and users[0]["home"]:
+        pause = shlex.join(["touch", Paths(users[0]["home"]).pause])
+        yield Line(f"  To keep a schedule from migrating this home again: {pause}")
     if retry := report["retry"]:
         yield Line(f"  {'Fix what failed, then' if FAILED in statuses else 'To'} try again: {retry['command']}")
     if REMOVAL_STOPPED in statuses:

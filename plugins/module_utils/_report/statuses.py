@@ -9,11 +9,11 @@ MIGRATE, DETACH, ROLL_BACK, VERIFY = "migrate", "detach", "roll_back", "verify"
 
 FAILED, UNREACHABLE, NOT_RUN, UNHEALTHY = "failed", "unreachable", "not_run", "unhealthy"
 REMOVAL_STOPPED, DRIFTED, PENDING, CHANGED = "removal_stopped", "drifted", "pending", "changed"
-UP_TO_DATE, HEALTHY, NOTHING = "up_to_date", "healthy", "nothing"
+PAUSED, UP_TO_DATE, HEALTHY, NOTHING = "paused", "up_to_date", "healthy", "nothing"
 TO_RETRY = (FAILED, NOT_RUN, UNREACHABLE)
 TO_FOLLOW_UP = (FAILED, UNREACHABLE, NOT_RUN, UNHEALTHY, REMOVAL_STOPPED)
 # Most urgent first.
-STATUSES = (*TO_FOLLOW_UP, DRIFTED, PENDING, CHANGED, UP_TO_DATE, HEALTHY, NOTHING)
+STATUSES = (*TO_FOLLOW_UP, DRIFTED, PENDING, CHANGED, PAUSED, UP_TO_DATE, HEALTHY, NOTHING)
 
 # How far a home has come.
 STAGES = NOT_STARTED, PLANNED, MIGRATED, VERIFIED, DETACHED = (

@@ -7,7 +7,7 @@ import io
 import re
 from collections.abc import Sequence
 
-from ...module_utils._formats.values import printable
+from .._formats.values import printable
 from .record import Json
 
 KINDS = {

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
-from ...module_utils._model.options import RESOURCES
+from .._agy.versions import NO_AGY, UNKNOWN_AGY
+from .._model.options import RESOURCES
 from .statuses import (
     CHANGED,
     DETACH,
@@ -17,6 +18,7 @@ from .statuses import (
     MIGRATED,
     NOT_STARTED,
     NOTHING,
+    PAUSED,
     PENDING,
     PLANNED,
     REMOVAL_STOPPED,
@@ -34,7 +36,6 @@ Result = Mapping[str, Any]
 
 # An account's name until a module has said it: only SSH knows whom it logs in as.
 LOGIN_USER = "login user"
-NO_AGY = "not installed"
 
 
 class Failure(NamedTuple):
@@ -122,7 +123,7 @@ def user_record(host: Json, name: str, results: Mapping[str, Result], failure: F
 
 
 def agy_version(health: Json) -> str:
-    return str(health["agy"]["version"] or ("version unknown" if health["agy"]["found"] else NO_AGY))
+    return str(health["agy"]["version"] or (UNKNOWN_AGY if health["agy"]["found"] else NO_AGY))
 
 
 def has_no_setup(user: Json) -> bool:
@@ -138,6 +139,8 @@ def problems(host: Json) -> list[str]:
 
 
 def _status(host: Json, plan: Result, health: Json | None) -> str:
+    if _is_paused(health or plan) and (not health or health["healthy"]):
+        return PAUSED
     if host["action"] == VERIFY and health:
         return UNHEALTHY if not health["healthy"] else HEALTHY if health["migrated"] else NOTHING
     if plan["removal_stopped"]:
@@ -150,6 +153,10 @@ def _status(host: Json, plan: Result, health: Json | None) -> str:
     return DRIFTED if was_migrated and host["action"] == MIGRATE else PENDING
 
 
+def _is_paused(result: Result) -> bool:
+    return any(finding["reason"] == PAUSED for finding in result["findings"])
+
+
 def _stage(host: Json, plan: Result, health: Json | None) -> str | None:
     """None where this run does not tell."""
     if health:
@@ -158,6 +165,8 @@ def _stage(host: Json, plan: Result, health: Json | None) -> str | None:
             return NOT_STARTED
         is_detached = folders and all(it.get("detached") for it in folders)
         return DETACHED if is_detached else VERIFIED if _has_passed(health) else MIGRATED
+    if _is_paused(plan):
+        return NOT_STARTED
     is_pending = host["check_mode"] and plan["change_count"]
     if host["action"] == ROLL_BACK:
         return NOT_STARTED if set(RESOURCES) <= set(plan["resources"]) and not is_pending else None

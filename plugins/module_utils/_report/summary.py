@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ...module_utils._model.findings import OTHER, OUTCOMES
-from ...module_utils._model.options import RESOURCES
+from .._model.findings import OTHER, OUTCOMES
+from .._model.options import RESOURCES
 from .attention import attention, failures, unreachable
 from .inventory import inventory
 from .record import Json, now, stages_reached
