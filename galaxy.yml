@@ -23,6 +23,7 @@ build_ignore:
   - collections
   - dist
   - extensions
+  - kit.yml
   - migrate.yml
   - pyproject.toml
   - report.yml

@@ -15,6 +15,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._base.errors import MigrationError
+from ..module_utils._entry.accounts import EVERYONE, discovery_arguments
 from ..module_utils._model.options import select_resources
 from ..module_utils._report.record import host_record
 from ..module_utils._report.statuses import DETACH, MIGRATE, ROLL_BACK, VERIFY
@@ -27,7 +28,6 @@ from ..plugin_utils._rollout.tags import is_selected
 
 Settings = Mapping[str, Any]
 
-EVERYONE = "all"
 _ACTIONS = {"present": MIGRATE, "detached": DETACH, "absent": ROLL_BACK}
 
 
@@ -106,11 +106,7 @@ class ActionModule(ActionBase):
         ]
 
     def _discover(self, settings: Settings, variables: dict[str, Any]) -> list[str]:
-        arguments = {
-            "min_uid": settings["min_uid"],
-            "exclude": settings["exclude_users"],
-            "extra_paths": [path for path in (settings["claude_dir"], settings["codex_dir"]) if path],
-        }
+        arguments = discovery_arguments(settings)
         result = self._execute_module("devfleet.antigravity.agy_accounts", arguments, task_vars=variables)
         if result.get("failed"):
             raise MigrationError(f"The accounts could not be listed: {message_of(result)}")

@@ -50,7 +50,7 @@ from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._base.errors import MigrationError
 from ..module_utils._report.statuses import NOT_RUN, UNREACHABLE
-from ..plugin_utils._rollout.inventory import host_pattern, pattern_of, require_parsed, retry_order
+from ..plugin_utils._rollout.inventory import host_pattern, pattern_of, require_inventory, retry_order
 from ..plugin_utils._rollout.progress import UserProgress, host_state
 from ..plugin_utils._rollout.waves import ROLLOUT, halt_reason, parse_threshold, parse_waves
 
@@ -64,10 +64,8 @@ def _hosts(variables: Variables) -> str:
 
 
 def _plan(variables: Variables) -> dict[str, Any]:
-    hostvars = variables["hostvars"]
-    # Ansible has no public way to ask which sources it could parse.
-    require_parsed(variables["ansible_inventory_sources"], hostvars._inventory._inventory.processed_sources)
-    first = hostvars[variables["inventory_hostname"]]
+    require_inventory(variables)
+    first = variables["hostvars"][variables["inventory_hostname"]]
     return {
         "hosts": list(variables["ansible_play_hosts_all"]),
         "waves": parse_waves(first.get("agy_migrate_waves", "100%")),

@@ -70,7 +70,6 @@ accounts:
 """
 
 import pwd
-import sys
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -84,11 +83,7 @@ def main() -> None:
         "extra_paths": {"type": "list", "elements": "str", "default": []},
     }
     module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
-    params = module.params
-    first_person = 501 if sys.platform == "darwin" else 1000
-    min_uid = first_person if params["min_uid"] is None else params["min_uid"]
-    accounts = accounts_with_setup(pwd.getpwall(), min_uid, params["exclude"], params["extra_paths"])
-    module.exit_json(changed=False, accounts=accounts)
+    module.exit_json(changed=False, accounts=accounts_with_setup(pwd.getpwall(), **module.params))
 
 
 if __name__ == "__main__":

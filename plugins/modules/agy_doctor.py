@@ -166,10 +166,8 @@ home:
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils._base.errors import MigrationError
-from ..module_utils._base.files import encodable, from_home
-from ..module_utils._entry.accounts import own_account
-from ..module_utils._entry.arguments import DOCTOR_SPEC, options_from
-from ..module_utils._entry.doctor import diagnose
+from ..module_utils._entry.arguments import DOCTOR_SPEC
+from ..module_utils._entry.doctor import run_doctor
 from ..module_utils._entry.no_log import take_params
 from ..module_utils._entry.workdir import leave_closed_folder
 from ..module_utils._formats.values import printable
@@ -186,14 +184,10 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    params = take_params(module)
     try:
-        options = options_from(params)
-        extra_path = [from_home(options.home, folder) for folder in params["extra_path"]]
-        result = diagnose(options, run_agy=params["run_agy"], timeout=params["timeout"], extra_path=extra_path)
+        module.exit_json(**run_doctor(take_params(module)))
     except MigrationError as error:
         module.fail_json(msg=printable(str(error)))
-    module.exit_json(**encodable({**result, "account": own_account()}))
 
 
 if __name__ == "__main__":

@@ -23,5 +23,6 @@ def test_a_page_names_only_files_and_variables_that_exist(page):
     text = page.read_text()
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", re.sub(r"`[^`\n]*`", "", text))
     assert [link for link in links if not (page.parent / link).exists()] == []
-    role = "".join(it.read_text() for place in ("roles/**/*.yml", "plugins/lookup/*.py") for it in CHECKOUT.glob(place))
+    places = ("roles/**/*.yml", "playbooks/*.yml", "plugins/lookup/*.py")
+    role = "".join(it.read_text() for place in places for it in CHECKOUT.glob(place))
     assert [name for name in re.findall(r"\bagy_migrate_[a-z_]+\b", text) if name not in role] == []

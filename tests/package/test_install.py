@@ -14,7 +14,7 @@ def test_the_tarball_holds_only_what_users_need(tarball):
         members = archive.getmembers()
     assert {member.name.split("/")[0] for member in members} == {
         *("MANIFEST.json", "FILES.json", "README.md", "LICENSE", "CHANGELOG.md"),
-        *("changelogs", "docs", "meta", "playbooks", "plugins", "roles", "schemas"),
+        *("changelogs", "docs", "meta", "playbooks", "plugins", "roles", "schedules", "schemas"),
     }
     assert not any(member.issym() or "__pycache__" in member.name for member in members)
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pwd import getpwuid, struct_passwd
 from typing import Any
 
 from .._agy.paths import Paths
 from .._sources.table import TOOLS
+
+EVERYONE = "all"
 
 _SETUPS = [sign for tool in TOOLS.values() for sign in (tool.folder, *tool.signs)]
 _NO_LOGIN = ("nologin", "false", "true", "sync")
@@ -24,9 +27,17 @@ def own_account() -> dict[str, str]:
     return {"user": user, "host": os.uname().nodename}
 
 
+def discovery_arguments(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of `accounts_with_setup`, from the role's variables."""
+    extra_paths = [path for path in (settings["claude_dir"], settings["codex_dir"]) if path]
+    return {"min_uid": settings["min_uid"], "exclude": settings["exclude_users"], "extra_paths": extra_paths}
+
+
 def accounts_with_setup(
-    entries: Iterable[struct_passwd], min_uid: int, exclude: Sequence[str], extra_paths: Sequence[str]
+    entries: Iterable[struct_passwd], min_uid: int | None, exclude: Sequence[str], extra_paths: Sequence[str]
 ) -> list[dict[str, Any]]:
+    if min_uid is None:
+        min_uid = 501 if sys.platform == "darwin" else 1000
     # An absolute path is the same for every account, so it says nothing about one.
     signs = [*_SETUPS, *(path.removeprefix("~/") for path in extra_paths if not os.path.isabs(path))]
     by_uid: dict[int, dict[str, Any]] = {}

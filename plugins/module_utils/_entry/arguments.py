@@ -85,20 +85,21 @@ def options_from(params: Mapping[str, Any]) -> Options:
         roots=[os.path.realpath(located(root.strip())) for root in params.get("roots") or () if root.strip()],
         agy_path=located(params["agy_path"]) if params.get("agy_path") else None,
         opt_ins={name: params[name] for name in OPT_INS if params.get(name) is not None},
-        policy=_checked(Policy(**params.get("policy") or {})),
+        policy=policy_from(params.get("policy") or {}),
         **{name: params[name] for name in _TAKEN_AS_GIVEN if name in params},
     )
 
 
-def _checked(policy: Policy) -> Policy:
+def policy_from(given: Mapping[str, Any]) -> Policy:
     """A bad value in agy's settings stops agy at its start, and a bad server is dropped in silence."""
+    policy = Policy(**given)
     if policy.min_agy_version and not parse_version(policy.min_agy_version):
         raise MigrationError("The policy's min_agy_version is not a version. Write it in quotes, such as '1.5.18'.")
     if policy.settings or policy.mcp_servers:
         from .._agy.shapes import COMPANY  # What is not imported is not compiled.
 
-        given = {"settings": policy.settings or {}, "mcp_servers": policy.mcp_servers or {}}
-        if flaws := [str(flaw) for flaw in COMPANY(given, "policy") if not flaw.tolerated]:
+        shared = {"settings": policy.settings or {}, "mcp_servers": policy.mcp_servers or {}}
+        if flaws := [str(flaw) for flaw in COMPANY(shared, "policy") if not flaw.tolerated]:
             raise MigrationError(f"{'; '.join(flaws)}. Nothing was changed.")
     return policy
 

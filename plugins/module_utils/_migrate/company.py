@@ -32,21 +32,21 @@ NAME_TAKEN = Reason(
 )
 
 
-def _require_agy(options: Options) -> None:
+def require_agy(options: Options) -> None:
     if least := options.policy.min_agy_version:
         program = find_agy(options.home, options.agy_path)
         if problem := shortfall(program, installed_version(program) if program else None, least):
             raise MigrationError(f"{problem} Nothing was changed.")
 
 
-def company_items(context: Context, resources: Collection[str]) -> Iterator[Item | Finding]:
+def _company_items(context: Context, resource: str) -> Iterator[Item | Finding]:
     policy, paths = context.options.policy, context.paths
-    for name, value in (policy.settings or {}).items() if "permissions" in resources else ():
+    for name, value in (policy.settings or {}).items() if resource == SETTINGS_CLAIM.resource else ():
         is_secret = may_hold_secret([name, *json.dumps(value).replace('"', " ").split()])
         finding = Finding(Subject("permissions", "setting", name, POLICY), MOVED, paths.settings)
         part = entry(paths.settings, (), name, value, secret=is_secret)
         yield Item(SETTINGS_CLAIM, [finding], [part], private=[paths.settings] * is_secret)
-    for name, value in (policy.mcp_servers or {}).items() if "mcp" in resources else ():
+    for name, value in (policy.mcp_servers or {}).items() if resource == SERVERS_CLAIM.resource else ():
         subject = Subject("mcp", "server", name, POLICY)
         if ban := policy.against_server([name], of_entry(value), is_companys=True):
             yield Finding(subject, BY_POLICY.saying(rule=ban))
@@ -59,16 +59,15 @@ def is_companys(claim: Claim) -> bool:
     return claim in (SETTINGS_CLAIM, SERVERS_CLAIM)
 
 
-def with_company(context: Context, resources: Collection[str], yielded: Sequence[Any]) -> list[Any]:
-    """The company's value for a setting beats a source's, whichever resource would write that."""
-    _require_agy(context.options)
+def with_company(context: Context, resource: str, resources: Collection[str], yielded: Sequence[Any]) -> list[Any]:
+    """What one of the run's resources yields, and what the policy adds. Its value for a setting beats a source's."""
     result = []
     for it in yielded:
         if isinstance(it, Item) and any(_is_overruled(context, resources, part) for part in it.artifacts):
             result += [finding.stopped_by(BY_POLICY.saying(rule="settings")) for finding in it.findings]
         else:
             result.append(it)
-    return [*result, *company_items(context, resources)]
+    return [*result, *_company_items(context, resource)]
 
 
 def _is_overruled(context: Context, resources: Collection[str], part: Artifact) -> bool:

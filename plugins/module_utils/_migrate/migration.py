@@ -16,7 +16,7 @@ from .._reconcile.plan import Reconciler
 from .._reconcile.steps import Plan
 from .._resources.common.context import Context, Resource
 from .claims import is_out_of_scope, keeps_claim
-from .company import is_companys, placed, taken_over, with_company
+from .company import is_companys, placed, require_agy, taken_over, with_company
 from .installed import earlier_home, kept_up, moving
 from .policy import Bans
 from .privacy import keep_out_of_git
@@ -41,8 +41,9 @@ class Migration:
         self._sources = sources
         self._resources = list(resources)
         is_our_business = context.setup.sources or ledger.records or not options.require_source
+        if is_our_business:
+            require_agy(options)
         yielded = [it for name in resources for it in self._translate(name, resources[name])] if is_our_business else []
-        yielded = with_company(context, self._resources, yielded) if is_our_business else []
         self._items = [it for it in yielded if isinstance(it, Item)]
         self._findings = [it for it in yielded if isinstance(it, Finding)]
         self._kept_origins = {it.origin for it in yielded if isinstance(it, Keep)}
@@ -62,7 +63,8 @@ class Migration:
         """Other resources may still follow a source that this one is detached from."""
         yielded = list(resource(self._context))
         is_read = self._follows_any(name) or not self._context.setup.sources
-        return [it for it in yielded if (not self._is_detached(it.claim) if isinstance(it, Item) else is_read)]
+        followed = [it for it in yielded if (not self._is_detached(it.claim) if isinstance(it, Item) else is_read)]
+        return with_company(self._context, name, self._resources, followed)
 
     def _follows_any(self, resource: str) -> bool:
         return not all(self._sources.is_detached(source.name, resource) for source in self._context.setup.sources)

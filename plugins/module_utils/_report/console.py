@@ -54,11 +54,17 @@ class Commands(NamedTuple):
 
 
 def render(
-    report: Json, commands: Commands, folder: str | None, *, verbose: bool, warnings: Sequence[str] = ()
+    report: Json,
+    commands: Commands,
+    folder: str | None,
+    *,
+    verbose: bool,
+    each_home: bool = False,
+    warnings: Sequence[str] = (),
 ) -> Iterator[Line]:
     homes = [(host["name"], user) for host in report["hosts"] for user in host["users"]]
     is_one_home = len(report["hosts"]) == len(homes) == 1
-    if is_one_home or verbose:
+    if is_one_home or verbose or each_home:
         for host, user in homes:
             yield from _home(report, host, user, verbose)
     if not is_one_home:

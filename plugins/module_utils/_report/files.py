@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
+from urllib.parse import quote
 
 from .._base.errors import MigrationError
 from .conformance import mismatch
 from .record import Json
 
 MOST_BYTES = 8 * 2**20
+
+
+def file_name(host: str) -> str:
+    return f"{quote(host, safe='')}.json"
 
 
 def read_record(path: Path, definitions: Json) -> Json:

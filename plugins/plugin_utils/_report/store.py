@@ -6,14 +6,13 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 from ...module_utils._base.errors import MigrationError
-from ...module_utils._report.files import read_record, replace_file
+from ...module_utils._report.files import file_name, read_record, replace_file
 from ...module_utils._report.merge import merged
 from ...module_utils._report.record import Json
 
-SCHEMA = Path(__file__).resolve().parents[3] / "schemas/report.schema.json"
+_SCHEMA = Path(__file__).resolve().parents[3] / "schemas/report.schema.json"
 
 
 class Records(NamedTuple):
@@ -28,12 +27,12 @@ def update(folder: str, new: Sequence[Json]) -> Records:
     stored, rejected = _load(place)
     hosts = {record["name"]: merged(stored.get(record["name"]), record) for record in new}
     for name, record in hosts.items():
-        replace_file(place / f"{quote(name, safe='')}.json", json.dumps(record) + "\n")
+        replace_file(place / file_name(name), json.dumps(record) + "\n")
     return Records([*hosts.values(), *(stored[name] for name in sorted(stored) if name not in hosts)], rejected)
 
 
 def _load(place: Path) -> tuple[dict[str, Json], list[Json]]:
-    definitions = json.loads(SCHEMA.read_bytes())["$defs"]
+    definitions = json.loads(_SCHEMA.read_bytes())["$defs"]
     records, rejected = [], []
     for path in sorted(place.glob("*.json")):
         try:

@@ -22,7 +22,12 @@ except ImportError:
 else:
     HAS_JSONSCHEMA = True
 
-PLAYBOOK_VARIABLES = ("agy_migrate_waves", "agy_migrate_max_fail_percentage")
+PLAYBOOK_VARIABLES = (
+    "agy_migrate_waves",
+    "agy_migrate_max_fail_percentage",
+    "agy_migrate_kit",
+    "agy_migrate_kit_pythons",
+)
 
 _COLLECTION = Path(__file__).resolve().parents[3]
 # Read on import, which Ansible does once, before it forks a worker for each host.
@@ -58,5 +63,11 @@ def _check_policy(policy: Mapping[str, Any]) -> None:
         raise MigrationError(missing_required_lib("jsonschema", reason="to check agy_migrate_policy"))
     schema = json.loads((_COLLECTION / "schemas/policy.schema.json").read_bytes())
     errors = jsonschema.Draft202012Validator(schema).iter_errors(policy)
-    if problems := [f"agy_migrate_policy{error.json_path[1:]}: {error.message}" for error in errors]:
+    if problems := [f"agy_migrate_policy{error.json_path[1:]}: {_problem(error)}" for error in errors]:
         raise MigrationError(f"{'; '.join(problems)}. See schemas/policy.schema.json.")
+
+
+def _problem(error: Any) -> str:
+    """The library quotes the value, which may be a server with its token."""
+    is_given_to_all = not {"mcp_servers", "settings"}.isdisjoint(error.path)
+    return "it is not a mapping by name" if is_given_to_all else str(error.message)

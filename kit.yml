@@ -1,0 +1,3 @@
+---
+- name: Build the kit
+  ansible.builtin.import_playbook: playbooks/kit.yml
