@@ -1,4 +1,4 @@
-"""What the hook adapter and the guard add to a bare start of the same Python, on each tool call."""
+"""What ten plugins' hooks and 100 rules add to a bare start of the same Python, on each tool call."""
 
 from __future__ import annotations
 
@@ -11,19 +11,17 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._agy import runtime
+from tests.support.home import CONFIG, STATE, Home
 
 _DENY = [
-    *(f"Read(**/*.secret{n})" for n in range(20)),
+    *(f"Read(**/*.secret{n})" for n in range(19)),
     *(f"Edit(~/.config/tool{n}/**)" for n in range(10)),
-    *(f"Bash(tool{n} * --force)" for n in range(19)),
+    *(f"Bash(tool{n} * --force)" for n in range(20)),
     "Read(**/*.pem)",
 ]
-_HANDLERS = [
-    {"matcher": "Bash", "if": "Bash(git push *)", "command": "exit 2"},
-    {"matcher": "mcp__db__.*", "command": "exit 2"},
-    {"matcher": "Edit|Write", "command": "exit 2"},
-]
+_ASK = [f"Bash(deploy{n} *)" for n in range(10)]
+_ALLOW = [*(f"Bash(build{n}:*)" for n in range(39)), "Bash(make test)"]
+_PLUGINS = 10
 
 
 @dataclass(frozen=True)
@@ -41,13 +39,13 @@ class Timing:
 class _Case:
     arguments: list[str]
     stdin: str = ""
-    denies: bool = False
+    decision: str = ""
 
 
 def measure(python: str = sys.executable, runs: int = 41) -> list[Timing]:
     """Medians of whole processes. The bare start is `python -I -S -c pass`, the quickest that Python has."""
     with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
+        home = Path(folder, "home")
         cases = {"bare": _Case([python, "-I", "-S", "-c", "pass"]), **_install(home, python)}
         samples: dict[str, list[float]] = {name: [] for name in cases}
         # The cases take turns, so that a busy moment slows them alike. The first round fills the caches.
@@ -59,26 +57,36 @@ def measure(python: str = sys.executable, runs: int = 41) -> list[Timing]:
     return [Timing(name, median, bare) for name, median in medians.items()]
 
 
-def _install(home: Path, python: str) -> dict[str, _Case]:
-    folder, config = home / "runtime", home / "config.json"
-    (folder / runtime.SCRATCH).mkdir(parents=True)
-    for name, content in runtime.files(python).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    source = {"origin": "settings.json", "home": str(home), "anchor": str(home), "deny": _DENY}
-    config.write_text(json.dumps({"hooks": {"PreToolUse": _HANDLERS}, "sources": {"user": source}}))
-    adapter, guard = runtime.hook_command(folder, config, "PreToolUse"), runtime.guard_command(folder, config)
+def _handlers(number: int) -> list[dict[str, object]]:
+    return [
+        {"matcher": "Bash", "hooks": [{"command": "exit 2", "if": f"Bash(git push{number} *)"}]},
+        {"matcher": "mcp__db__.*|Edit|Write", "hooks": [{"command": "exit 2"}]},
+    ]
 
-    def case(command: str, tool: str, args: dict[str, str], denies: bool) -> _Case:
-        payload = {"conversationId": "c", "workspacePaths": [str(home)], "toolCall": {"name": tool, "args": args}}
-        return _Case(["/bin/sh", "-c", command], json.dumps(payload), denies)
 
-    line = {"CommandLine": "cd src && CI=1 timeout 60 make test 2>&1 | tee log | grep -n FAIL notes.txt"}
+def _install(folder: Path, python: str) -> dict[str, _Case]:
+    home = Home(folder)
+    project = home.project("app")
+    home.settings(permissions={"deny": _DENY, "allow": _ALLOW})
+    home.write(project / ".claude/settings.json", {"permissions": {"ask": _ASK}})
+    for number in range(_PLUGINS):
+        home.plugin(f"kit{number}@shop", {"hooks/hooks.json": {"hooks": {"PreToolUse": _handlers(number)}}})
+    home.run(apply_permissions=True)
+    home.write(f"{STATE}/runtime/scratch/python", f"{python}\n")
+    # However many hooks and rules there are, agy has one command to start.
+    ((group,),) = (hook["PreToolUse"] for hook in home.json(f"{CONFIG}/hooks.json").values() if "PreToolUse" in hook)
+
+    def case(tool: str, args: dict[str, str], decision: str) -> _Case:
+        session = {"conversationId": "c", "hookEventName": "PreToolUse", "workspacePaths": [str(project)]}
+        payload = {**session, "toolCall": {"name": tool, "args": args}}
+        return _Case(["/bin/sh", "-c", group["hooks"][0]["command"]], json.dumps(payload), decision)
+
+    line = "cd src && CI=1 timeout 60 make check 2>&1 | tee log | grep -n FAIL notes.txt"
     return {
-        "adapter, no handler matches": case(adapter, "run_command", line, denies=False),
-        "adapter, one script runs": case(adapter, "run_command", {"CommandLine": "git push"}, denies=True),
-        f"guard, {len(_DENY)} rules, command passes": case(guard, "run_command", line, denies=False),
-        f"guard, {len(_DENY)} rules, read denied": case(guard, "read_file", {"Path": "certs/a.pem"}, denies=True),
+        "a long command passes": case("run_command", {"CommandLine": line}, ""),
+        "a command is approved": case("run_command", {"CommandLine": "make test | tail -n 5"}, "auto_approve"),
+        "a read is denied": case("read_file", {"Path": "certs/a.pem"}, "deny"),
+        "one script runs": case("run_command", {"CommandLine": "git push3"}, "deny"),
     }
 
 
@@ -88,6 +96,6 @@ def _milliseconds(case: _Case, home: Path) -> float:
     result = subprocess.run(case.arguments, input=case.stdin, env=env, capture_output=True, text=True, check=True)
     elapsed = time.perf_counter() - started
     # A broken runtime exits 0 too, and sooner.
-    if result.stderr or ('"deny"' in result.stdout) != case.denies:
+    if result.stderr or json.loads(result.stdout or "{}").get("decision", "") != case.decision:
         raise RuntimeError(f"unexpected answer from {case.arguments}: {result.stdout}{result.stderr}")
     return elapsed * 1000

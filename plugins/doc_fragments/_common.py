@@ -116,6 +116,13 @@ options:
         description: Fail before any write if a deny rule, ask rule, blocking hook or sandbox would not hold under agy.
         type: bool
         default: false
+      accept_lost_guardrails:
+        description:
+          - Reason codes, such as V(hook_type), that O(policy.fail_on_lost_guardrail) lets pass.
+          - Their findings still say that a guardrail is lost.
+        type: list
+        elements: str
+        default: []
 """
 
     MIGRATION = r"""
@@ -212,7 +219,7 @@ options:
     PERMISSIONS = r"""
 options:
   approved_permissions:
-    description: The agy rules that O(apply_permissions=true) applies, in place of the host's proposal.
+    description: The rules that O(apply_permissions=true) applies, in place of the host's proposal.
     type: list
     elements: str
   return_proposal:
@@ -229,7 +236,7 @@ options:
 options:
   agy_version:
     description:
-      - The agy version whose tool names they get.
+      - The agy version to write for. It decides the tool names of agents, and whether a hook can approve a call.
       - By default what C(agy --version) says or, with no agy on the host, the newest known.
     type: str
 """

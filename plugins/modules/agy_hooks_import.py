@@ -10,19 +10,17 @@ module: agy_hooks_import
 short_description: Run Claude Code hooks under agy
 version_added: 1.0.0
 description:
-  - The hooks of each settings file become one named hook, which runs the unmodified scripts through an adapter.
+  - agy starts one process for each event, which runs the unmodified scripts. A trusted project's hooks run in that
+    project alone, and nothing is written in its repository.
   - Command handlers for C(PreToolUse), C(PostToolUse), C(UserPromptSubmit), C(SessionStart) and C(Stop) move. Others
     are reported.
-  - Its own options are O(include_repos), O(register_projects), O(promote_project_mcp). Those that are for other
-    resources are marked as having no effect.
+  - Its own options are O(promote_project_mcp). Those that are for other resources are marked as having no effect.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - devfleet.antigravity._common
   - devfleet.antigravity._common.sources
   - devfleet.antigravity._common.scope
   - devfleet.antigravity._common.migration
-  - devfleet.antigravity._common.repositories
-  - devfleet.antigravity._common.projects
   - devfleet.antigravity._common.promotion
   - devfleet.antigravity._common.without_effect
 seealso:
@@ -31,12 +29,8 @@ seealso:
 """
 
 EXAMPLES = r"""
-- name: Import the user's hooks
+- name: Import the hooks of the user and of trusted projects
   devfleet.antigravity.agy_hooks_import:
-
-- name: Import those of trusted repositories too
-  devfleet.antigravity.agy_hooks_import:
-    include_repos: true
 
 - name: Roll back
   devfleet.antigravity.agy_hooks_import:

@@ -10,13 +10,15 @@ module: agy_permissions_proposal
 short_description: Apply deny and ask rules in agy, and propose allow rules
 version_added: 1.0.0
 description:
-  - Deny and ask rules only tighten, so they are applied. Those that agy cannot express are enforced by a guard hook.
-  - Allow rules go to C(~/.gemini/.agy-migrate/proposed-permissions.json), each as the narrowest rule that agy has. A
-    project's never become global.
+  - Deny and ask rules only tighten, so they are applied. A hook enforces them all, and agy its own copy of some.
+  - The permission mode, the sandbox and the limits on folders are applied where they tighten, unless the user has
+    chosen in agy.
+  - Allow rules, and modes that loosen, go to C(~/.gemini/.agy-migrate/proposed-permissions.json). A project's rules
+    hold in that project alone.
   - O(apply_permissions=true) applies the C(allow) list of that file as its reviewer left it. An edited file is never
     rewritten.
   - Its own options are O(promote_project_mcp), O(apply_permissions), O(approved_permissions), O(return_proposal),
-    O(require_source). Those that are for other resources are marked as having no effect.
+    O(require_source), O(agy_version). Those that are for other resources are marked as having no effect.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - devfleet.antigravity._common
@@ -26,6 +28,7 @@ extends_documentation_fragment:
   - devfleet.antigravity._common.promotion
   - devfleet.antigravity._common.allow_rules
   - devfleet.antigravity._common.permissions
+  - devfleet.antigravity._common.agents
   - devfleet.antigravity._common.without_effect
 seealso:
   - module: devfleet.antigravity.agy_hooks_import

@@ -111,7 +111,7 @@ def test_agy_writes_its_settings_during_an_apply(home, before):
     home.project("shop", is_repository=False)
     home.write(SETTINGS, before) if before else (home / SETTINGS).parent.mkdir(parents=True)
     for _ in interfering(home, {}, lambda: home.write(SETTINGS, THEIRS), SETTINGS):
-        assert home.json(SETTINGS) == {"theme": "dark", "trustedWorkspaces": [str(home / "shop")]}
+        assert home.json(SETTINGS) == {"theme": "dark", "agentMode": "", "trustedWorkspaces": [str(home / "shop")]}
         assert [path.read_text() for path in (home / STATE / "backups").iterdir()] == [THEIRS]
         home.run(state="absent")
         assert home.text(SETTINGS) == THEIRS
@@ -121,7 +121,7 @@ def test_agy_writes_its_settings_during_an_apply(home, before):
 def test_agy_starts_for_the_first_time_during_an_apply(home):
     home.project("shop", is_repository=False)
     for _ in interfering(home, {}, lambda: home.write(SETTINGS, THEIRS), SETTINGS):
-        assert home.json(SETTINGS) == {"theme": "dark", "trustedWorkspaces": [str(home / "shop")]}
+        assert home.json(SETTINGS) == {"theme": "dark", "agentMode": "", "trustedWorkspaces": [str(home / "shop")]}
         home.run(state="absent")
         assert home.text(SETTINGS) == THEIRS
 

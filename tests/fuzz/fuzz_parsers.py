@@ -21,7 +21,14 @@ from tests.fuzz.yaml_oracle import load_with_numbers_as_text
 
 with atheris.instrument_imports(include=["ansible_collections"]):
     from ansible_collections.devfleet.antigravity.plugins.module_utils._formats import frontmatter, jsonc, split
-    from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules import permissions, syntax
+    from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules import (
+        permissions,
+        plain,
+        shell_approval,
+        shell_files,
+        syntax,
+        workspace,
+    )
     from tests.support.shell import rule_matches
 
 
@@ -83,11 +90,35 @@ def check_shell(text):
     specifier, _, line = text.partition("\n")
     with contextlib.suppress(syntax.TooDeepError):
         rule_matches(specifier, line)
+        shell_files.accessed(syntax.Script(line), "/missing/app", "/missing")
         # Nothing that follows a denied command can hide it.
         assert rule_matches("rm:*", f"rm x\n{line}")
 
 
+def check_approval(line):
+    """What the strict reader accepts, the lenient one reads alike, so no denied command hides in an approved line."""
+    commands = plain.commands(line)
+    if commands is not None:
+        script = syntax.Script(line)
+        assert script.complete
+        assert not script.subshells
+        assert [[word.text for word in it.words] for it in commands] == [
+            [word.text for word in it.words] for it in script.commands
+        ]
+        assert {target.text for it in script.commands for _, target in it.redirections} <= {"/dev/null", "1", "2"}
+    area = workspace.Workspace(["/missing/app"])
+    if shell_approval.approves(["make *", "cat *"], line, "/missing/app", "/missing", area):
+        assert rule_matches("make *", line) or rule_matches("cat *", line)
+        assert not any(rule_matches(f"{program} *", line) for program in ("rm", "sh", "sudo"))
+        accessed = shell_files.accessed(syntax.Script(line), "/missing/app", "/missing")
+        assert all(path == "/dev/null" or area.holds(path) for _, path in accessed)
+
+
 TARGETS = {
+    "approval": (
+        check_approval,
+        ["cd a && CI=1 timeout 5 make 'b c' \"d\" 2>&1 | head -5; cat e >/dev/null || true", "cat ../a ~/b\nsudo rm *"],
+    ),
     "jsonc": (check_jsonc, ['\ufeff{\r\n\t"a": [1, null], // b\n /* c */ "d": {"e": "\\n"},\n}', "[1 /**/, 2, //\n3]"]),
     "frontmatter": (
         check_frontmatter,

@@ -72,7 +72,7 @@ def assert_arrived(home, shop):
     updated = home / f"{CONFIG}/plugins/updated"
     assert "Version 1.10.0." in home.text(updated / "skills/work/SKILL.md")
     assert home.json(updated / "mcp_config.json")["mcpServers"]["helper"]["command"] == f"{updated}/source/serve"
-    assert validate_home(home, shop) == 10
+    assert validate_home(home, shop) == 11
 
 
 def test_the_hosts_python_is_3_9_without_our_libraries():

@@ -74,7 +74,7 @@ EXAMPLES = {
         {"trustedWorkspaces": ["~/src"]},
     ],
     f"{CONFIG}/projects/a.json": [project("file:///a%20b"), project("file:///a b"), project("/a")],
-    f"{STATE}/proposed-permissions.json": [{"allow": ["mcp(a/*)"]}, {"allow": ["Bash(ls)"]}, {"rules": {}}],
+    f"{STATE}/proposed-permissions.json": [{"allow": ["mcp(a/*)"]}, {"allow": ["ls"]}, {"rules": {}}],
     SKILL: [
         named("x" * 24_000),
         named("x" * 24_001),

@@ -58,7 +58,7 @@ def test_it_finds_nothing_in_our_files_and_a_fault_in_each_broken_one(home, tmp_
     assert violations(linted) == []
 
     broken = {(rule, path) for rule, (name, _) in RULES.items() for path in linted.rglob(name)}
-    assert len(broken) == 11
+    assert len(broken) == 9
     for rule, path in broken:
         home.write(path, RULES[rule][1])
     assert {(it["rule_id"], linted / it["file_path"]) for it in violations(linted)} == broken

@@ -10,7 +10,7 @@ from getpass import getuser
 import pytest
 
 from tests.support import ansible
-from tests.support.home import MCP, SETTINGS, git
+from tests.support.home import MCP, git
 from tests.support.sshd import ADDRESS, free_port
 
 
@@ -135,7 +135,7 @@ def test_apples_python_stub_is_never_started(fleet):
 
 def test_policy_fails_only_the_hosts_that_it_should(fleet):
     homes = {name: fleet.add(name) for name in ("fine", "loses", "typo")}
-    homes["loses"].settings(sandbox={"enabled": True})
+    homes["loses"].settings(permissions={"deny": ["Skill(deploy)"]})
     fleet.hosts["typo"] = {
         "ansible_connection": "local",
         **ansible.role_variables(**homes["typo"].arguments, policy={"block_servers": ["wiki"]}),
@@ -161,12 +161,12 @@ def test_only_what_a_reviewer_approved_is_applied(fleet):
     home.settings(permissions={"allow": ["Bash(ls:*)", "Bash(make:*)", "Bash(pwd:*)"]})
     fleet.run(**options)
     applied = ["command(ls)", "command(echo {{ 6 * 7 }})"]
-    assert sorted(home.json(SETTINGS)["permissions"]["allow"]) == sorted(applied)
+    assert sorted(home.allowed()) == sorted(applied)
     assert [line.split('"')[1] for line in proposed.read_text().splitlines() if "# new" in line] == ["command(pwd)"]
 
     approved.unlink()
     fleet.run(**options)
-    assert sorted(home.json(SETTINGS)["permissions"]["allow"]) == sorted(applied)
+    assert sorted(home.allowed()) == sorted(applied)
 
 
 def test_a_review_withdraws_approved_rules_only_when_asked_to(fleet):
@@ -177,12 +177,12 @@ def test_a_review_withdraws_approved_rules_only_when_asked_to(fleet):
     def allowed_after(approved, **options):
         (review / "approved/ana.yml").write_text(json.dumps({"allow": approved}))
         fleet.run(review_dir=review, only="permissions", **options)
-        return home.json(SETTINGS).get("permissions", {}).get("allow") if (home / SETTINGS).exists() else None
+        return home.allowed()
 
-    assert allowed_after(["command(ls)"]) is None
+    assert allowed_after(["command(ls)"]) == []
     assert len(allowed_after(["command(ls)", "command(make)"], apply_permissions=True)) == 2
     assert allowed_after(["command(make)"]) == ["command(make)"]
-    assert allowed_after(["command(make)"], apply_permissions=False) is None
+    assert allowed_after(["command(make)"], apply_permissions=False) == []
 
 
 def test_a_dry_run_tells_which_hosts_drifted_and_shows_their_text_as_text(fleet):
@@ -222,5 +222,5 @@ def test_ansible_pull_migrates_the_machine_that_runs_it(home, tmp_path, inventor
         variables,
         "migrate.yml",
     ]
-    assert ansible.run(pull, tmp_path / "controller", cwd=tmp_path).recap["localhost"]["changed"] == 1
+    assert ansible.run(pull, tmp_path / "controller", cwd=tmp_path).recap["localhost"]["changed"] == 2
     assert set(home.json(MCP)["mcpServers"]) == ({"wiki"} if inventory else {"wiki", "banned"})

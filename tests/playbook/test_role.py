@@ -103,7 +103,7 @@ def test_a_halfway_failure_takes_back_what_was_new_and_keeps_an_earlier_migratio
     fleet.run(code=2)
     assert homes["new"].snapshot() == before
     assert not (homes["earlier"] / MCP).exists()
-    assert homes["earlier"].json(SETTINGS) == {"permissions": {"deny": ["command(sudo)", "command(nc)"]}}
+    assert homes["earlier"].json(SETTINGS)["permissions"] == {"deny": ["command(sudo)", "command(nc)"]}
     assert [host["users"][0]["error"] for host in fleet.report["hosts"]] == [
         "Fatal error: out of memory. Taken back: permissions.",
         "Fatal error: out of memory. Taken back: mcp. This run's changes to permissions stay. Run again to finish.",

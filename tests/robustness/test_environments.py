@@ -33,7 +33,7 @@ def test_an_awkward_home_migrates_as_a_plain_one(home, tmp_path):
     before = awkward.snapshot()
     assert outcomes(awkward.apply(include_repos=True)) == outcomes(home.run(check=True, include_repos=True))
 
-    (hook,) = awkward.json(f"{CONFIG}/hooks.json")["agy-migrate-guard"]["PreToolUse"][0]["hooks"]
+    (hook,) = awkward.json(f"{CONFIG}/hooks.json")["agy-migrate-PreToolUse"]["PreToolUse"][0]["hooks"]
     arguments = {"CommandLine": "git push origin --force", "Cwd": str(tmp_path)}
     call = json.dumps({"toolCall": {"name": "run_command", "args": arguments}})
     done = subprocess.run(["sh", "-c", hook["command"]], input=call, cwd=tmp_path, capture_output=True, text=True)
@@ -81,7 +81,7 @@ def test_no_two_targets_are_one_file_on_a_mac(home):
         home.note(home.path, name, text)
         home.plugin(f"{name}@shelf", prompts)
     home.write(".claude/skills/deploy/skill.md", "What a Mac opens as SKILL.md.")
-    result = home.apply()
+    result = home.apply(skip="permissions")
     assert sum(it["outcome"] in ("migrated", "adapted") for it in result["findings"]) == 9 * len(names)
     paths = [unicodedata.normalize("NFD", change["path"]).casefold() for change in result["changes"]]
     assert len(set(paths)) == len(paths)

@@ -146,7 +146,7 @@ def test_awkward_texts_migrate(home):
         for path in (f"commands/{number}.md", f"rules/{number}.md"):
             home.write(f".claude/{path}", text)
         home.note(home.path, str(number), text)
-    findings = [it for it in capped(home)["findings"] if it["resource"] != "other"]
+    findings = [it for it in capped(home)["findings"] if it["resource"] not in ("other", "permissions")]
     assert len(findings) == 3 * len(SHAPES)
     assert {it["outcome"] for it in findings} <= {"migrated", "adapted"}
 
@@ -165,6 +165,6 @@ def test_an_awkward_glob_gives_a_rule_that_agy_loads(home, paths):
 def test_a_very_long_permission_rule_still_blocks_and_is_not_proposed(home):
     rules = [f"Bash(run {'a ' * 100_000}b)", f"Bash({'://' * 100_000})"]
     home.settings(permissions={"allow": rules, "deny": rules})
-    findings = [it for it in capped(home)["findings"] if it["resource"] == "permissions"]
+    findings = [it for it in capped(home)["findings"] if it["kind"].endswith(" rule")]
     assert sorted(it["reason"] for it in findings) == ["enforced_by_guard"] * 2 + ["inexpressible"] * 2
     assert max(len(it["name"]) for it in findings) < 400

@@ -54,7 +54,12 @@ def test_false_leaves_what_a_run_without_it_would_have(home, opt_in, has_source)
     shutil.rmtree(next((home / ".claude/projects").glob("*shop")))
 
     def installed():
-        return {*snapshot(home / CONFIG), *snapshot(shop / ".agents")}, home.text(MCP), home.json(SETTINGS)
+        return (
+            {*snapshot(home / CONFIG), *snapshot(shop / ".agents")},
+            home.text(MCP),
+            home.json(SETTINGS),
+            home.allowed(),
+        )
 
     home.run()
     without = installed()
@@ -77,5 +82,5 @@ def test_an_allow_rule_that_the_source_drops_goes_unless_a_fleet_approved_it(hom
 
     result = home.apply()
 
-    assert home.json(SETTINGS)["permissions"]["allow"] == left
+    assert home.allowed() == left
     assert result["withdrawn_count"] == 2 - len(left)

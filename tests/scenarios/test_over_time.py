@@ -50,14 +50,18 @@ def test_a_source_that_is_gone_replaced_or_emptied_withdraws_nothing(home, misha
     migrate(home, include_repos=True, apply_permissions=True)
     home.run(only="skills")
     names = {*snapshot(home / CONFIG), *snapshot(shop / ".agents")}
-    servers, settings = home.text(MCP), home.text(SETTINGS)
+    servers, settings = home.text(MCP), {"agentMode": "", **home.json(SETTINGS)}
     mishap(home)
 
     result = home.apply()
     run_as_the_role(home)
 
     assert {*snapshot(home / CONFIG), *snapshot(shop / ".agents")} >= names
-    assert (home.text(MCP), home.text(SETTINGS), result["withdrawn_count"]) == (servers, settings, 0)
+    assert (home.text(MCP), {"agentMode": "", **home.json(SETTINGS)}, result["withdrawn_count"]) == (
+        servers,
+        settings,
+        0,
+    )
     assert result.finding("Claude", kind="source")["outcome"] == "held"
     assert list(result["removal_stopped"]) == ["claude"]
     assert home.run()["msg"].startswith("nothing removed")
@@ -184,7 +188,7 @@ def test_a_copy_goes_after_thirty_days_or_with_a_rollback(home, monkeypatch):
     assert home.run(check=True, state="absent")["changed"]
     days_later(31)
     home.apply()
-    assert not (home / ".gemini").exists()
+    assert home.names(STATE) == [".gitignore", "ledger.json"]
 
 
 def test_updates_are_no_withdrawals(home):
@@ -200,14 +204,15 @@ def test_what_the_user_removed_in_agy_stays_out_but_a_guardrail_comes_back(home)
     shop = home.project("shop")
     home.state(mcpServers={"db": {"command": "db"}})
     home.settings(permissions={"allow": ["Bash(ls:*)"], "deny": ["Bash(sudo:*)"]})
-    home.apply(apply_permissions=True)
+    release.run(home, apply_permissions=True)
     home.write(MCP, {"mcpServers": {}})
     home.write(SETTINGS, {"theme": "dark"})
 
     result = home.apply(apply_permissions=True)
 
     assert [result.reason(name) for name in ("db", str(shop), "Bash(ls:*)")] == ["removed_in_agy"] * 3
-    assert (home.json(MCP), home.json(SETTINGS).keys()) == ({"mcpServers": {}}, {"theme", "permissions"})
+    assert (home.json(MCP), home.json(SETTINGS).keys()) == ({"mcpServers": {}}, {"theme", "permissions", "agentMode"})
+    assert home.allowed() == []
     assert home.json(SETTINGS)["permissions"] == {"deny": ["command(sudo)"]}
 
 

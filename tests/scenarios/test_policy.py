@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.home import CONFIG, MCP, SETTINGS
+from tests.support.home import CONFIG, MCP
 
 SERVERS = {"mcpServers": {"wiki": {"command": "wiki"}, "chat": {"command": "chat"}}}
 
@@ -39,7 +39,7 @@ def test_a_blocked_server_plugin_and_allow_rule_go(migrated, options, is_deleted
 
     assert list(migrated.json(MCP)["mcpServers"]) == ["mail"]
     assert migrated.names(f"{CONFIG}/plugins") == ["team-kit"]
-    assert migrated.json(SETTINGS)["permissions"]["allow"] == ["command(ls)"]
+    assert migrated.allowed() == ["command(ls)"]
 
 
 def test_an_allow_list_knows_a_plugin_by_its_own_name_without_the_source(migrated):

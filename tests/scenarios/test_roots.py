@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.support.home import STATE
 from tests.support.reading import read
 
 HOOKS = {"PreToolUse": [{"hooks": [{"type": "command", "command": "check"}]}]}
@@ -32,8 +31,7 @@ def test_a_narrow_first_run_denies_a_global_server_where_it_is_off(home, roots):
     home.write(lib / ".claude/settings.json", "{")
     home.write("oss/CLAUDE.md", "In the open.")
     result = home.apply(roots=roots)
-    (source,) = home.json(f"{STATE}/guard.json")["sources"].values()
-    assert (source["project"], source["deny"]) == (str(lib), ["mcp__prod"])
+    assert [(it["project"], it["rule"]) for it in home.dispatched("rules")] == [(str(lib), "mcp__prod")]
     assert [it for it in result["findings"] if it["source"].startswith(str(home / "oss"))] == []
 
 

@@ -200,4 +200,4 @@ def test_our_state_stays_out_of_a_repository_that_is_made_later(home):
     home.state(mcpServers={"github": server("other")})
     home.apply()
     git(home / ".gemini", "init", "-q")
-    assert untracked(home / ".gemini") == ["config/mcp_config.json"]
+    assert untracked(home / ".gemini") == ["antigravity-cli/settings.json", "config/mcp_config.json"]

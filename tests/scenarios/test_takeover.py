@@ -85,7 +85,7 @@ def app(home, before_the_script):
 
 
 def test_its_work_is_adopted_and_repaired_with_no_option(home, app):
-    result = home.apply()
+    result = home.apply(agy_version="1.5.18")
     assert [it for it in result["findings"] if it["outcome"] == "conflict"] == []
     assert home.json(MCP)["mcpServers"] == {
         "mine": {"command": "mine"},
@@ -93,8 +93,8 @@ def test_its_work_is_adopted_and_repaired_with_no_option(home, app):
         "web": {"serverUrl": "https://a.test", "headers": {"Key": NEW_TOKEN}},
     }
     assert (home.mode(MCP), home.mode(STATE)) == (0o600, 0o700)
-    assert home.json(SETTINGS)["permissions"]["allow"] == ["command(git diff)"]
-    assert home.json(PROPOSAL)["allow"] == ["command(git diff)", "command(rm -rf node_modules)"]
+    assert home.allowed() == ["command(git diff)"]
+    assert home.json(PROPOSAL)["allow"] == ["Bash(rm -rf node_modules)", "command(git diff)"]
     assert home.names(RULES) == ["memory-long.md"]
     assert home.names(f"{CONFIG}/plugins/kit/skills") == ["go"]
     repairs = {it["name"]: it["reason"] for it in result["findings"] if it["kind"] == "repair"}
@@ -110,8 +110,8 @@ def test_its_notes_are_taken_out_of_gits_sight_and_its_project_id_stays(home, ap
 
 
 def test_its_wide_proposal_is_never_what_gets_applied(home, app):
-    home.apply(apply_permissions=True)
-    assert sorted(home.json(SETTINGS)["permissions"]["allow"]) == ["command(git diff)", "command(rm -rf node_modules)"]
+    home.apply(apply_permissions=True, agy_version="1.5.18")
+    assert sorted(home.allowed()) == ["Bash(rm -rf node_modules)", "command(git diff)"]
 
 
 @pytest.mark.parametrize("first", [None, {}, {"include_repos": True}, {"only": "mcp"}])

@@ -68,7 +68,7 @@ def test_a_link_into_dotfiles_is_written_through(home, exists):
     before = home.snapshot()
     home.apply()
     assert os.readlink(home / SETTINGS) == "../../dotfiles/agy.json"
-    assert home.json("dotfiles/agy.json") == {"trustedWorkspaces": [str(home / "shop")]}
+    assert home.json("dotfiles/agy.json") == {"agentMode": "", "trustedWorkspaces": [str(home / "shop")]}
     home.roll_back()
     assert home.snapshot() == before
 
@@ -116,7 +116,6 @@ def test_agy_reformats_its_settings_and_adds_a_folder(home):
     [
         (MCP, {"mcpServers": {"github": {"command": "mine"}}}, "mcp"),
         (SKILL, markdown(name="sync", description="Mine"), "commands"),
-        (f"{CONFIG}/hooks.json", {"claude-code-user": {"Stop": []}}, "hooks"),
         (f"{CONFIG}/plugins/tool/mine.txt", "Mine.\n", "plugins"),
     ],
 )

@@ -1,7 +1,9 @@
 """The real Claude Code CLI, run on a throwaway home with no network and no account."""
 
 import json
+import shutil
 import subprocess
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -10,6 +12,7 @@ from typing import NamedTuple
 from tests.support.home import Home, git
 
 TOOLS = Path(__file__).parents[2] / ".tools"
+CLAUDE = str(TOOLS / "node/node_modules/.bin/claude")
 OFFLINE = ("unshare", "--map-root-user", "--net")
 _QUIET = ("DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
 
@@ -30,20 +33,23 @@ class Listing(NamedTuple):
     memory: set
 
 
+def _environment(home, scratch, **variables):
+    return {
+        "HOME": str(home.path),
+        "PATH": "/usr/bin:/bin",
+        **dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), scratch),
+        **dict.fromkeys(_QUIET, "1"),
+        **variables,
+    }
+
+
 def claude(home, *arguments, cwd=None, **variables):
     """Returns its output. It rewrites its own files, starts local servers and runs SessionStart hooks."""
     with tempfile.TemporaryDirectory() as scratch:
-        environment = {
-            "HOME": str(home.path),
-            "PATH": "/usr/bin:/bin",
-            **dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"), scratch),
-            **dict.fromkeys(_QUIET, "1"),
-            **variables,
-        }
         done = subprocess.run(
-            [*OFFLINE, TOOLS / "node/node_modules/.bin/claude", *arguments],
+            [*OFFLINE, CLAUDE, *arguments],
             cwd=cwd or home.path,
-            env=environment,
+            env=_environment(home, scratch, **variables),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -101,3 +107,67 @@ def listing(home, cwd=None, **variables):
         instructions={Path(it["path"]).resolve() for it in usage["memory_files"] if it["type"] != "AutoMem"},
         memory={Path(folder) for folder in start.get("memory_paths", {}).values()},
     )
+
+
+# Claude Code hands every command line to the prefix. It runs only the hooks that a test has marked, and our server.
+HOOK_MARK = ": hook; "
+_PREFIX = f'#!/bin/sh\ncase $1 in "{HOOK_MARK}"* | "/usr/bin/env "*scripted_server.py*) exec /bin/sh -c "$1" ;; esac\n'
+_HEADLESS = (
+    *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
+    *("--permission-mode", "default", "--permission-prompt-tool", "stdio", "--no-session-persistence"),
+)
+
+
+def mcp_server():
+    return {
+        "command": "/usr/bin/env",
+        "args": [sys.executable, "-IS", str(Path(__file__).with_name("scripted_server.py"))],
+    }
+
+
+class Outcome(NamedTuple):
+    # deny, ask or run.
+    decision: str
+    # Why it asked (rule, hook, other, ...), or what the model was told.
+    detail: str
+
+
+def scripted_session(home, cwd, calls, allowed=""):
+    """Issues each (tool, input) under the home's managed settings. No command of the Bash tool is executed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        prefix, etc = Path(scratch, "prefix"), Path(scratch, "etc")
+        prefix.write_text(_PREFIX)
+        prefix.chmod(0o700)
+        etc.mkdir()
+        if home.managed.exists():
+            shutil.copytree(home.managed, etc / "claude-code")
+        variables = {"ANTHROPIC_API_KEY": "none", "ENABLE_TOOL_SEARCH": "false", "SHELL": "/bin/bash"}
+        job = {
+            "command": [CLAUDE, *_HEADLESS, *(["--allowedTools", allowed] if allowed else [])],
+            "environment": _environment(home, scratch, CLAUDE_CODE_SHELL_PREFIX=str(prefix), **variables),
+            "cwd": str(cwd),
+            "etc": str(etc),
+            "calls": calls,
+        }
+        done = subprocess.run(
+            [*OFFLINE, "--mount", sys.executable, "-I", Path(__file__).with_name("scripted_model.py")],
+            input=json.dumps(job),
+            env={"PATH": "/usr/bin:/bin:/usr/sbin:/sbin"},
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def outcomes(home, cwd, calls, allowed=""):
+    seen = scripted_session(home, cwd, calls, allowed)
+
+    def outcome(call_id):
+        result = seen["results"][call_id]
+        if call_id in seen["asked"]:
+            return Outcome("ask", seen["asked"][call_id])
+        return Outcome("deny" if result.get("is_error") else "run", str(result["content"]))
+
+    return [outcome(f"toolu_{number}") for number in range(len(calls))]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import stat
 import subprocess
 from pathlib import Path
@@ -17,6 +18,7 @@ CONFIG = ".gemini/config"
 SETTINGS = ".gemini/antigravity-cli/settings.json"
 MCP = f"{CONFIG}/mcp_config.json"
 STATE = ".gemini/.agy-migrate"
+DISPATCH = f"{STATE}/dispatch.json"
 RULES = f"{CONFIG}/plugins/claude-code-memory/rules"
 
 
@@ -128,14 +130,24 @@ class Home:
         self.settings(enabledPlugins={} if enabled is None else {plugin_id: enabled})
         return root
 
+    def dispatched(self, part):
+        """The `hooks` or `rules` of the dispatcher's config."""
+        return list(self.json(DISPATCH).get(part, {}).values()) if (self / DISPATCH).exists() else []
+
+    def allowed(self):
+        """The allow rules in force, agy's own and the dispatcher's, by their names in a proposal."""
+        native = self.json(SETTINGS).get("permissions", {}).get("allow", []) if (self / SETTINGS).exists() else []
+        ours = [it["rule"] for it in self.dispatched("rules") if it["kind"] == "allow"]
+        return [*native, *(re.sub(r"^Bash\(([^*]+) \*\)$", r"command(\1)", it) for it in ours)]
+
     def snapshot(self):
         return snapshot(self.path)
 
     def holds_only_withdrawn_copies(self):
-        return (self.names(".gemini"), self.names(STATE)) == (
-            [".agy-migrate"],
-            [".gitignore", "ledger.json", "withdrawn"],
-        )
+        """Apart from the mode, which every user of Claude Code gets."""
+        settings = self.json(SETTINGS) if (self / SETTINGS).exists() else {}
+        is_empty = settings.keys() <= {"agentMode"} and not (self / CONFIG).exists()
+        return is_empty and self.names(STATE) == [".gitignore", "ledger.json", "withdrawn"]
 
     @property
     def arguments(self):

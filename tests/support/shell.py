@@ -11,4 +11,4 @@ def rule_matches(specifier, line):
 
 def pattern_matches(specifier, command):
     """Whether the specifier matches this very text, taken as one command with nothing stripped."""
-    return any(wildcards.fits(pieces, command) for pieces in shell._patterns(specifier))
+    return any(wildcards.fits(pieces, command) for pieces in shell.patterns(specifier))

@@ -161,8 +161,8 @@ def verify_rollout():
     for name in ("ana", "ben", "dee"):
         assert {path.lstat().st_uid for path in home(name).path.rglob("*")} == {pwd.getpwnam(f"agylab-{name}").pw_uid}
         assert "command(nc)" in home(name).json(SETTINGS)["permissions"]["deny"]
-    assert home("ana").json(SETTINGS)["permissions"]["allow"] == ["command(git diff)"]
-    assert "allow" not in home("ben").json(SETTINGS)["permissions"]
+    assert home("ana").allowed() == ["command(git diff)"]
+    assert home("ben").allowed() == []
     assert list(home("ben").json(MCP)["mcpServers"]) == ["wiki"]
 
 

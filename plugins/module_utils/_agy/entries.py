@@ -14,8 +14,13 @@ def is_server(key: Key) -> bool:
     return key.pointer == (SERVERS_KEY,)
 
 
+def approves(key: Key) -> bool:
+    """Whether it is an allow rule of the dispatcher's."""
+    return key.pointer == ("rules",) and key.name.startswith("allow:")
+
+
 def grants_access(key: Key) -> bool:
-    return is_server(key) or key.pointer in (("trustedWorkspaces",), ("permissions", "allow"))
+    return is_server(key) or approves(key) or key.pointer in (("trustedWorkspaces",), ("permissions", "allow"))
 
 
 def starts_hook(key: Key) -> bool:

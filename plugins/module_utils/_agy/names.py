@@ -8,9 +8,9 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from .._runtime.rules.tools import RESERVED_AGENTS
 from .limits import MAX_NAME_LENGTH
 
-RESERVED_AGENTS = ("self", "browser", "research", "deepagent", "review-agent", "image-generator")
 MEMORY_PLUGIN = "claude-code-memory"
 
 

@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from fnmatch import fnmatchcase
+
+# Before a pattern, it leaves the narrower rules alone.
+EXACTLY = "exactly:"
 
 _RULE = re.compile(r"(command|read_file|write_file|read_url|execute_url|mcp|unsandboxed)\((.*\S.*)\)")
 
@@ -23,6 +27,11 @@ def parse(rule: object) -> tuple[str, list[str]] | None:
     return action, steps[:-1] if steps[-1] == "*" else steps
 
 
+def never_asks(settings: Mapping[str, object]) -> bool:
+    """With this setting agy ignores its own ask rules, and a hook's question too."""
+    return settings.get("toolPermission") == "always-proceed"
+
+
 def can_match(rule: str) -> bool:
     """agy takes `*` as a wildcard only for a whole target or after a server's name, and `~` never."""
     target = rule.partition("(")[2][:-1].strip()
@@ -33,6 +42,8 @@ def can_match(rule: str) -> bool:
 
 def overlap(rule: str, pattern: str) -> bool:
     """Whether the rule could allow anything that the pattern, a rule or a glob over rules, is about."""
+    if pattern.startswith(EXACTLY):
+        return rule == pattern.removeprefix(EXACTLY)
     one, other = parse(rule), parse(pattern)
     if fnmatchcase(rule, pattern):
         return True

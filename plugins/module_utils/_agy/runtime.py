@@ -2,41 +2,50 @@
 
 from __future__ import annotations
 
-import math
 import os
 import pkgutil
 import shlex
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from .._formats.values import as_map
 from .._model.artifacts import digest_bytes
 from .._runtime import launcher
-from .._runtime.hooks.timeouts import time_limit
-from .._runtime.rules import names, tools
+from .._runtime.boot import ANSWERED
+from .._runtime.hooks.timeouts import ONE_DAY
+from .._runtime.rules.tools import HOOK_PREFIX
 from .._runtime.start import STARTER
+from .paths import Paths
 
 if TYPE_CHECKING:
     # Ansible ships each module that an import statement names, and what that one imports. We need only their text.
-    from .._runtime import boot  # noqa: F401
-    from .._runtime.hooks import adapter, guard  # noqa: F401
+    from .._runtime.hooks import legacy  # noqa: F401
 
 SCRATCH = "scratch"
 EVENTS = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop")
-
-Handlers = Sequence[Mapping[str, Any]]
+# Where the dispatcher's config has its handlers, its rules, and the entry that has it read each checkout's rules.
+HOOKS, RULES, CHECKOUTS = ("hooks",), ("rules",), ("checkouts",)
 
 _AGY_EVENTS = {"UserPromptSubmit": "PreInvocation"}
 HINT = "python"
 _MODULES = {
     "": ("boot", "launcher", "programs"),
-    "hooks/": ("adapter", "codex", "guard", "handlers", "pending", "processes", "timeouts", "transcript", "verdicts"),
+    "hooks/": (
+        *("adapter", "approvals", "checkouts", "codex", "conditions", "dispatch", "guard", "handlers", "legacy"),
+        *("pending", "plugins", "processes", "timeouts", "transcript", "verdicts"),
+    ),
     "rules/": (
-        *("calls", "fastjson", "matching", "names", "paths", "permissions", "session", "shell", "shell_files"),
-        *("syntax", "tools", "wildcards"),
+        *("calls", "fastjson", "matching", "names", "paths", "permissions", "plain", "session", "shell"),
+        *("shell_approval", "shell_files", "syntax", "tools", "variables", "wildcards", "workspace", "wrappers"),
     ),
 }
-# agy denies a call when a hook runs out of time, so the adapter's own limit has to come first.
-_SPARE_SECONDS = 15
+# agy denies a call when a hook runs out of time, so the dispatcher's own limits have to come first.
+_SECONDS = ONE_DAY + 60
+_CANNOT_START = (
+    '{"decision":"force_ask","reason":"The migrated hooks and rules could not be checked: their runtime in'
+    " ~/.gemini/.agy-migrate is gone or damaged, or has no Python 3.9. Run the migration again, or delete the"
+    ' agy-migrate hooks from ~/.gemini/config/hooks.json."}'
+)
 
 
 def files(python_hint: str) -> dict[str, bytes]:
@@ -51,7 +60,7 @@ def files(python_hint: str) -> dict[str, bytes]:
     return {
         **{f"{version}/{name}": source for name, source in code.items()},
         HINT: os.fsencode(python_hint) + b"\n",
-        "start": STARTER.replace("@CODE@", version).encode(),
+        "start": STARTER.replace("@CODE@", version).replace("@ANSWERED@", str(ANSWERED)).encode(),
     }
 
 
@@ -62,34 +71,20 @@ def _source(package: str, name: str) -> bytes:
     return source
 
 
-def hook_command(runtime_dir: str | os.PathLike[str], config_path: str | os.PathLike[str], event: str) -> str:
-    """The command line that runs the adapter for an event, under agy's name for it or Claude Code's."""
-    return _command(runtime_dir, "adapter", os.fspath(config_path), _AGY_EVENTS.get(event, event))
+def named_hook(paths: Paths, event: str) -> tuple[str, dict[str, Any]]:
+    """The entry of agy's hooks.json for one of Claude Code's events. It is the same whatever the hooks and rules."""
+    agy_event, starter = _AGY_EVENTS.get(event, event), shlex.quote(paths.starter)
+    start = f"test -r {starter} && /bin/sh {starter} dispatch {shlex.quote(paths.dispatch_config)} {agy_event}"
+    # agy would take a failure for a denial, and silence for consent.
+    otherwise = f"; test $? = {ANSWERED} || echo '{_CANNOT_START}'" if event == "PreToolUse" else ""
+    handler = {"type": "command", "command": f"{start}{otherwise}; exit 0", "timeout": _SECONDS}
+    members = [{"matcher": "*", "hooks": [handler]} if event.endswith("ToolUse") else handler]
+    return HOOK_PREFIX + agy_event, {agy_event: members}
 
 
-def guard_command(runtime_dir: str | os.PathLike[str], config_path: str | os.PathLike[str]) -> str:
-    return _command(runtime_dir, "guard", os.fspath(config_path))
-
-
-def agy_hook(
-    runtime_dir: str | os.PathLike[str], config_path: str | os.PathLike[str], hooks: Mapping[str, Handlers]
-) -> dict[str, Any]:
-    """One named hook of agy's hooks.json, for the `hooks` of an adapter config."""
-    wanted = {event: hooks[event] for event in EVENTS if hooks.get(event)}
-    if wanted:
-        # It also delivers what the other events' handlers had to say when agy could not take it.
-        wanted.setdefault("UserPromptSubmit", [])
-    hook = {}
-    for event, handlers in wanted.items():
-        agy_event = _AGY_EVENTS.get(event, event)
-        longest = max((time_limit(event, handler) for handler in handlers if not handler.get("async")), default=0)
-        entry = _handler(hook_command(runtime_dir, config_path, agy_event), longest)
-        hook[agy_event] = [{"matcher": _matcher(handlers), "hooks": [entry]} if event.endswith("ToolUse") else entry]
-    return hook
-
-
-def guard_hook(runtime_dir: str | os.PathLike[str], config_path: str | os.PathLike[str]) -> dict[str, Any]:
-    return {"PreToolUse": [{"matcher": "*", "hooks": [_handler(guard_command(runtime_dir, config_path), 15)]}]}
+def starts(present: object, wanted: Mapping[str, Any]) -> bool:
+    """Whether an entry of hooks.json does what the wanted one would."""
+    return as_map(present).get("enabled") is not False and wanted.items() <= as_map(present).items()
 
 
 def launched(
@@ -101,26 +96,3 @@ def launched(
         "args": [os.path.join(runtime_dir, "start"), "launcher", command, *args],
         "env": {launcher.carrier(name): value for name, value in env.items()},
     }
-
-
-def _command(runtime_dir: str | os.PathLike[str], *arguments: str) -> str:
-    starter = shlex.quote(os.path.join(runtime_dir, "start"))
-    return f"test -r {starter} && /bin/sh {starter} {shlex.join(arguments)}; exit 0"
-
-
-def _handler(command: str, seconds: float) -> dict[str, Any]:
-    return {"type": "command", "command": command, "timeout": math.ceil(seconds) + _SPARE_SECONDS}
-
-
-def _matcher(handlers: Handlers) -> str:
-    """The agy tools that the handlers can match, or `*` unless each of them lists plain built-in names."""
-    wanted: set[str] = set()
-    for handler in handlers:
-        listed = names.listed_in(handler.get("matcher", ""))
-        if not listed or not tools.CLAUDE_TOOLS.issuperset(set(listed) - {"NotebookEdit"}):
-            return "*"
-        wanted.update(listed)
-    # The adapter shows a MultiEdit as an Edit, and Codex has one tool for all three.
-    if wanted.intersection(names.WRITING_TOOLS):
-        wanted.update(names.WRITING_TOOLS)
-    return "|".join(name for name, (tool, _arguments) in tools.TOOLS.items() if tool in wanted) or "*"

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from .._runtime.rules.tools import RESERVED_AGENTS
 from .limits import MAX_DESCRIPTION_CHARACTERS, MAX_NAME_LENGTH
-from .names import RESERVED_AGENTS
 from .shape import (
     FILLED,
     FLAG,

@@ -33,6 +33,7 @@ class Features(NamedTuple):
     tool_names: str
     loads_markdown_agents: bool
     lists_servers: bool
+    lets_hooks_approve: bool
     # In hooks.json and settings.json.
     accepts_byte_order_mark: bool
 
@@ -47,5 +48,6 @@ def features(version: Version | None) -> Features:
         tool_names=NEW_NAMES if since(1, 5) else EITHER_NAMES if since(1, 3) else OLD_NAMES,
         loads_markdown_agents=since(1, 1, 6),
         lists_servers=since(1, 1, 16),
+        lets_hooks_approve=since(1, 5, 4),
         accepts_byte_order_mark=since(1, 5, 8),
     )

@@ -155,3 +155,11 @@ def too_many(entries: int, links_to_folders: int) -> str:
 def is_folder(entry: os.DirEntry[str]) -> bool:
     """A link that loops, or leads where we may not look, is no folder."""
     return os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
+
+
+def object_or_empty(path: str) -> dict[str, Any]:
+    """For a glance at a file whose faults something else reports."""
+    try:
+        return read_object(path) or {}
+    except UnreadableError:
+        return {}

@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from typing import Any
 
 MASK = "********"
-_PUBLIC_KEYS = frozenset({"path", "exclude", "matcher", "type", "cwd", "origin", "project", "home", "anchor"})
-_SECRET_MAPS = frozenset({"env", "headers", "oauth"})
+_PUBLIC_KEYS = frozenset(
+    ("path", "exclude", "matcher", "type", "cwd", "origin", "project", "home", "anchor", "name", "kind", "event")
+)
+_SECRET_MAPS = frozenset({"env", "settings_env", "headers", "oauth"})
 _PROGRAM = re.compile(r"[\w./@+-]+")
 # An @ after the host may end a password that has a slash in it.
 _URL_HOST = re.compile(r"(https?://)(?:[^/?#]*@)?([\w.:-]+)(?:[/?#][^@]*)?")

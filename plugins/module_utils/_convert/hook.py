@@ -1,4 +1,4 @@
-"""Turns one file's hooks into the adapter's settings, and the named hook that makes agy start it."""
+"""Turns one file's hooks into entries of the dispatcher's config."""
 
 from __future__ import annotations
 
@@ -8,57 +8,85 @@ from typing import Any, NamedTuple
 from .._agy import runtime
 from .._agy.names import fingerprint, slug
 from .._agy.paths import Paths
-from .._base.files import encode_json
-from .._model.artifacts import File
+from .._model.artifacts import Part, digest_value, entry
 from .._model.findings import ADAPTED, MALFORMED, MOVED, UNSUPPORTED, Finding, Reason
 from .._model.setup import Handler, Hooks
+from .._runtime.rules import names, permissions, tools
 
 NO_SUCH_EVENT = Reason(
     "hook_event", UNSUPPORTED, "agy has no such event. Move the script to another one, if any will do."
 )
+NO_SUCH_CALL = Reason("hook_tool", UNSUPPORTED, "agy makes no call like {tools}, so the hook never sees one. {advice}")
 EVENT_DIFFERS = Reason("hook_event_differs", ADAPTED, "Under agy {difference}.")
 _DIFFERENCES = {
     "PostToolUse": "the script does not get the tool's output",
     "SessionStart": "it runs for a new conversation only, not on resume",
 }
+_CURRENT_TOOLS = tools.CLAUDE_TOOLS - tools.ABSENT.keys()
 
 
 class Converted(NamedTuple):
     findings: list[Finding]
-    # None if no handler can run under agy.
-    config: File | None = None
-    hook: Any = None
+    entries: list[Part]
+
+
+def scope_of(hooks: Hooks, hooks_file: str, paths: Paths) -> str:
+    """What the keys of one file's handlers start with. Release 1.0.0 named that file's config so."""
+    return f"{slug(hooks.name)}-{fingerprint(hooks_file.removeprefix(paths.home))}"
 
 
 def convert(
-    hooks: Hooks, resource: str, target: str, paths: Paths, server_names: Callable[[], Mapping[str, str]]
+    hooks: Hooks, resource: str, scope: str, paths: Paths, server_names: Callable[[], Mapping[str, str]]
 ) -> Converted:
     """Finding the names of the servers means reading every plugin, so it is left until a matcher needs them."""
     findings = []
-    events: dict[str, list[Mapping[str, Any]]] = {}
+    entries: dict[str, Part] = {}
+    shared = {"project": hooks.project.path if hooks.project else None, **hooks.settings}
     for handler in hooks.handlers:
-        finding = Finding(handler.subject(resource, hooks.origin), _reason(handler))
-        if finding.arrived:
-            events.setdefault(handler.event, []).append(handler.fields)
-        findings.append(finding._replace(target=target) if finding.arrived else finding)
-    if not events:
-        return Converted(findings)
-    path = f"{paths.hook_configs}/{slug(hooks.name)}-{fingerprint(target.removeprefix(paths.home))}.json"
-    hook = runtime.agy_hook(paths.runtime, path, events)
-    sees_servers = any(entry.get("matcher") == "*" for entries in hook.values() for entry in entries)
-    settings = {
-        "project": hooks.project.path if hooks.project else None,
-        "servers": server_names() if sees_servers else {},
-        **hooks.settings,
-        "env": hooks.settings.get("env", {}),
-        "hooks": events,
-    }
-    return Converted(findings, File(path, encode_json(settings)), hook)
+        subject = handler.subject(resource, hooks.origin)
+        if refusal := _refusal(handler):
+            findings.append(Finding(subject, refusal))
+            continue
+        findings.append(Finding(subject, _unseen_calls(handler) or _difference(handler), paths.dispatch_config))
+        value = {"name": handler.name, "event": handler.event, **handler.fields}
+        extras: dict[str, Any] = {**shared, "servers": server_names() if _may_see_servers(handler) else None}
+        value.update({field: extra for field, extra in extras.items() if extra})
+        key = f"{scope}:{handler.event}:{digest_value(dict(handler.fields))[:8]}"
+        entries.setdefault(key, entry(paths.dispatch_config, runtime.HOOKS, key, value, secret=True))
+    return Converted(findings, list(entries.values()))
 
 
-def _reason(handler: Handler) -> Reason:
+def _refusal(handler: Handler) -> Reason | None:
     if handler.event not in runtime.EVENTS:
         return NO_SUCH_EVENT
     if "if" in handler.fields and not handler.event.endswith("ToolUse"):
         return MALFORMED.saying(problem="a handler with `if` runs on tool events only")
+    return None
+
+
+def _difference(handler: Handler) -> Reason:
     return EVENT_DIFFERS.saying(difference=_DIFFERENCES[handler.event]) if handler.event in _DIFFERENCES else MOVED
+
+
+def _may_see_servers(handler: Handler) -> bool:
+    listed = names.listed_in(handler.fields.get("matcher", ""))
+    return handler.event.endswith("ToolUse") and not (listed and tools.CLAUDE_TOOLS.issuperset(listed))
+
+
+def _unseen_calls(handler: Handler) -> Reason | None:
+    """The handler is installed all the same, for its other tools and for an agy that has these."""
+    matcher, condition = handler.fields.get("matcher", ""), permissions.parse(handler.fields.get("if", ""))
+
+    def is_for(tool: str) -> bool:
+        return names.selects(matcher, tool) and (condition is None or condition.tool == tool)
+
+    if not handler.event.endswith("ToolUse"):
+        return None
+    seen = set(filter(is_for, _CURRENT_TOOLS))
+    named = [tool for tool in tools.ABSENT if is_for(tool) and (tool in matcher or not seen)]
+    unseen = [tool for tool in named if seen.isdisjoint(tools.ABSENT[tool])]
+    if not unseen or ((seen or "mcp" in matcher) and not handler.subject("", "").guardrail):
+        return None
+    instead = " and ".join(dict.fromkeys(other for tool in unseen for other in tools.ABSENT[tool][:1]))
+    advice = f"Have it check {instead}, which agy uses for that." if instead else "Move the check to a Stop hook."
+    return NO_SUCH_CALL.saying(tools=" or ".join(unseen), advice=advice)

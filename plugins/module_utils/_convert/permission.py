@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
+from .._agy import permissions as agy
 from .._base.secrets import may_hold_secret
-from .._runtime.rules.permissions import PATH_ACCESS, Rule
-from .._runtime.rules.shell import WRAPPERS
+from .._formats.values import as_map, as_text
+from .._runtime.rules import plain, wrappers
+from .._runtime.rules.permissions import PATH_ACCESS, Rule, parse
+from .._runtime.rules.syntax import Script, TooDeepError
 
 EQUAL, WIDER, NARROWER = "equal", "wider", "narrower"
 
@@ -20,8 +23,8 @@ _PLAIN_WORD = re.compile(r"[\w@%+=:,./-]+")
 _HOST = re.compile(r"[\w-]+(?:\.[\w-]+)*")
 _SUBCOMMAND = re.compile(r"[a-z]+(?:-[a-z]+)?")
 # agy strips wrappers before it matches, so a rule that starts with one would match nothing, or everything.
-_NOT_A_PROGRAM = WRAPPERS | {
-    "env",
+_NOT_A_PROGRAM = {
+    *("timeout", "time", "nice", "stdbuf", "nohup", "command", "builtin", "noglob", "xargs", "env"),
     "if",
     "then",
     "elif",
@@ -73,6 +76,91 @@ def label(text: object) -> str:
 
 def holds_secret(rule: Rule) -> bool:
     return rule.tool == "Bash" and may_hold_secret((rule.specifier or "").removesuffix(":*").removesuffix(" *").split())
+
+
+def can_allow(rule: Rule) -> bool:
+    """Claude Code skips the others in an allow list, or loads them without their ever matching."""
+    never_matches = rule.specifier and rule.tool.startswith(
+        ("Write", "MultiEdit", "NotebookEdit", "Glob", "Grep", "mcp__")
+    )
+    return not (never_matches or "*" in re.sub(r"^(mcp__[^*]+__).*", r"\1", rule.tool))
+
+
+def can_be_approved(rule: Rule) -> bool:
+    """Whether the dispatcher could ever approve a call by this allow rule."""
+    specifier = (rule.specifier or "").strip()
+    if len(rule.text) > MAX_RULE_CHARACTERS or specifier.startswith("!"):
+        return False
+    if rule.tool == "Bash" and specifier:
+        # A pattern is compared with one command at a time.
+        count = len(plain.commands(specifier.removesuffix(":*")) or ())
+        return count == 1 or (count > 1 and "*" not in specifier)
+    return rule.tool != "WebFetch" or not specifier or bool(re.fullmatch(r"domain:[\w*.-]+", specifier))
+
+
+def standing_alone(rule: Rule, anchor: str) -> str:
+    """The rule, spelled so that it needs no settings file to say where `/x` starts."""
+    tool, _, rest = rule.text.strip().partition("(")
+    is_anchored = rule.tool in PATH_ACCESS and rest.startswith("/") and not rest.startswith("//")
+    return f"{tool}(/{anchor}{rest}" if is_anchored else rule.text.strip()
+
+
+def as_claude_command(rule: str) -> str | None:
+    """agy's rule for a command in Claude Code's syntax, if it is just words."""
+    target = rule.removeprefix("command(")[:-1].strip()
+    text = "Bash" if target == "*" else f"Bash({target} *)"
+    form = _command(None if target == "*" else f"{target} *")
+    return text if form and form.rules == [rule] else None
+
+
+def is_banned(text: str, surroundings: Surroundings, patterns: Sequence[str]) -> bool:
+    """Whether an allow rule, in either syntax, could allow anything that a policy's patterns are about."""
+    rule = parse(text)
+    return any(
+        agy.overlap(it, pattern) for it in [text, *(_reach(rule, surroundings) if rule else ())] for pattern in patterns
+    )
+
+
+def banned_entries(config: Mapping[str, Any], patterns: Sequence[str]) -> dict[str, str]:
+    """Those allow rules of the dispatcher's config, by their keys."""
+    banned = {}
+    for key, value in as_map(config.get("rules")).items():
+        stored = as_map(value)
+        around = Surroundings(
+            (as_text(stored.get("home")),), as_text(stored.get("anchor")), as_map(stored.get("servers"))
+        )
+        if stored.get("kind") == "allow" and is_banned(as_text(stored.get("rule")), around, patterns):
+            banned[key] = stored["rule"]
+    return banned
+
+
+def _reach(rule: Rule, surroundings: Surroundings) -> list[str]:
+    """Rules of agy's that together allow all that this one does, and as little else as they can."""
+    specifier = rule.specifier or ""
+    if rule.tool == "Bash" and specifier:
+        try:
+            commands = [it.words for it in Script(specifier.removesuffix(":*")).commands]
+        except TooDeepError:
+            return ["command(*)"]
+        return [_leading([word.text for word in it[start:]]) for it in commands for start in wrappers.starts(it)]
+    if rule.tool in PATH_ACCESS and specifier:
+        literal = re.sub(r"[^/]*[*?\[\\].*|\.\..*", "", specifier, flags=re.DOTALL)
+        rule = Rule(rule.tool, literal if literal.strip("./") else None, rule.text)
+    elif rule.tool.startswith("mcp__") and "*" in rule.tool:
+        rule = Rule(rule.tool.partition("*")[0].rpartition("__")[0], None, rule.text)
+    form = translate(rule, surroundings) or translate(Rule(rule.tool, None, ""), surroundings)
+    reach = form.rules if form else []
+    # What may be edited may be read.
+    return reach + [it.replace("write_file(", "read_file(", 1) for it in reach if it.startswith("write_file(")]
+
+
+def _leading(words: list[str]) -> str:
+    """The rule for a command's words up to its first star."""
+    literal = next((position for position, word in enumerate(words) if "*" in word), len(words))
+    start = words[literal].partition("*")[0] if literal < len(words) else ""
+    if start:
+        return f"command(regex:{' '.join(map(re.escape, [*words[:literal], start]))}.*)"
+    return f"command({' '.join(words[:literal]) or '*'})"
 
 
 def translate(rule: Rule, surroundings: Surroundings) -> Form | None:

@@ -15,6 +15,9 @@ from .._model.options import BRIDGE_REMOTE_MCP
 from .._model.setup import Server
 from .variables import fill
 
+# It sees the server's token, so a new version gets to run only with a new release of ours.
+BRIDGE = "mcp-remote@0.18.3"
+
 NEEDS_BRIDGE = Reason(
     "needs_bridge", HELD, "agy cannot {need}. A local bridge (npx mcp-remote) can, on request.", BRIDGE_REMOTE_MCP
 )
@@ -118,7 +121,7 @@ def _remote(server: Server, runtime_folder: str, may_bridge: bool) -> Entry | Re
             need="use SSE" if server.transport == "sse" else "expand variables in a remote server"
         )
     url = _without_withheld(server, server.url)
-    args = ["-y", "mcp-remote", url, "--transport", f"{server.transport}-only"]
+    args = ["-y", BRIDGE, url, "--transport", f"{server.transport}-only"]
     if url.startswith("http://"):
         args.append("--allow-http")
     env = {}

@@ -32,7 +32,8 @@ MIGRATION_SPEC: dict[str, Any] = {
     "roots": {**_NAMES, "default": []},
     **{name: {"type": "bool"} for name in OPT_INS},
     "register_projects": {"type": "bool", "default": True},
-    "approved_permissions": _NAMES,
+    # A rule can hold a password, and Ansible writes a module's arguments to the host's syslog.
+    "approved_permissions": {**_NAMES, "no_log": True},
     "confirm_removal": _OFF,
     "removal_stopped": {"type": "dict"},
     "return_proposal": _OFF,
@@ -54,6 +55,7 @@ MIGRATION_SPEC: dict[str, Any] = {
             "deny_rules": _NAMES,
             "never_allow_rules": {**_NAMES, "default": []},
             "fail_on_lost_guardrail": _OFF,
+            "accept_lost_guardrails": {**_NAMES, "default": []},
         },
     },
 }

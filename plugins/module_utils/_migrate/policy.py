@@ -7,14 +7,15 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 
+from .._agy import runtime
 from .._agy.paths import SERVERS_FILE, SERVERS_KEY
-from .._agy.permissions import overlap
 from .._base.errors import UnreadableError
 from .._base.files import MAX_JSON_BYTES, encode_json, read_bytes, read_object
 from .._convert.endpoint import of_entry
+from .._convert.permission import Surroundings, banned_entries, is_banned
 from .._convert.server import is_bridged
 from .._formats.values import as_map, as_strings
-from .._model.artifacts import NODE, Claim, File, Item, Key, member
+from .._model.artifacts import ENTRY, NODE, Claim, File, Item, Key, member
 from .._model.options import BRIDGE_REMOTE_MCP, LISTS_SERVERS
 from .._resources.common.context import Context
 from .._resources.common.installed_names import plugin_names, plugin_server_names
@@ -87,7 +88,12 @@ class Bans:
             self.items.append(Item(claim, [], [File(path, encode_json({SERVERS_KEY: allowed}))]))
 
     def _ban_allow_rules(self) -> None:
-        settings = self._context.paths.settings
-        for rule in as_strings(as_map(as_map(read_object(settings)).get("permissions")).get("allow")):
-            if any(overlap(rule, pattern) for pattern in self._policy.never_allow_rules):
-                self.keys.add(member(settings, ("permissions", "allow"), rule).key)
+        paths, patterns = self._context.paths, self._policy.never_allow_rules
+        settings, nowhere = as_map(read_object(paths.settings)), Surroundings((), "", {})
+        for rule in as_strings(as_map(settings.get("permissions")).get("allow")):
+            if is_banned(rule, nowhere, patterns):
+                self.keys.add(member(paths.settings, ("permissions", "allow"), rule).key)
+        if is_banned(f"setting(toolPermission={settings.get('toolPermission')})", nowhere, patterns):
+            self.keys.add(Key(ENTRY, paths.settings, (), "toolPermission"))
+        for name in banned_entries(as_map(read_object(paths.dispatch_config)), patterns):
+            self.keys.add(Key(ENTRY, paths.dispatch_config, runtime.RULES, name))

@@ -105,7 +105,10 @@ def plan_run(options: Options, recorded: ledger.Ledger, resources: Mapping[str, 
     if takeover:
         plan.findings += dict.fromkeys(takeover.findings(plan, names))
     plan.findings += _missing_roots(options, recorded)
-    if options.policy.fail_on_lost_guardrail and (lost := [it for it in plan.findings if it.loses_guardrail]):
+    lost = [
+        it for it in plan.findings if it.loses_guardrail and it.reason.code not in options.policy.accept_lost_guardrails
+    ]
+    if options.policy.fail_on_lost_guardrail and lost:
         raise LostGuardrailError(run, lost)
     return run
 

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
-from .._agy.entries import is_server, starts_hook
+from .._agy.entries import is_guardrail, is_server, starts_hook
 from .._agy.names import MEMORY_PLUGIN, slug
 from .._agy.paths import Paths
+from .._agy.runtime import CHECKOUTS
 from .._base.files import ancestry, encode_json, is_within
 from .._convert.permission import label
 from .._formats.values import as_map, as_text
@@ -49,8 +50,14 @@ class Thing(NamedTuple):
 
 def things_among(keys: Iterable[Key], records: Mapping[Key, Record], paths: Paths) -> list[Thing]:
     groups: dict[tuple[Claim, Key | None], list[Key]] = defaultdict(list)
+    # A source's deny or ask rule is one thing, although agy may have a rule of its own for it too.
+    guarded = {
+        claim for key, it in records.items() if key.path == paths.dispatch_config for claim in it.claims if claim.tool
+    }
     for key in keys:
         claim = min(records[key].claims)
+        if claim in guarded and is_guardrail(key):
+            continue
         if not (_only_serves_others(key, paths) or {WITHDRAWN, USERS_SERVER}.intersection(claim.opt_ins)):
             groups[claim, None if key.kind == NODE else key].append(key)
     return [Thing(claim, members) for (claim, _), members in groups.items()]
@@ -60,6 +67,8 @@ def _only_serves_others(key: Key, paths: Paths) -> bool:
     return (
         key.kind == LINE
         or starts_hook(key)
+        or (key.path, key.name) == (paths.settings, "agentMode")
+        or key.pointer == CHECKOUTS
         or key.path in (paths.proposal, paths.old_manifest, f"{paths.config}/plugins/{MEMORY_PLUGIN}/plugin.json")
         or any(is_within(key.path, folder) for folder in (paths.runtime, paths.projects, paths.backups))
     )
@@ -85,7 +94,7 @@ def name_of(thing: Thing, comparer: Comparer) -> str:
         return os.path.basename(thing.claim.origin.removesuffix("/SKILL.md")).removesuffix(".md")
     value = comparer.document(key).get(key)
     if isinstance(value, str):
-        return value if thing.claim.resource == "trust" else label(value)
+        return key.name if key.kind == ENTRY else value if thing.claim.resource == "trust" else label(value)
     named = "" if is_server(key) else as_text(as_map(value).get("name") or as_map(value).get("path"))
     return named or (key.name if key.kind == ENTRY else key.pointer[-1])
 

@@ -17,6 +17,7 @@ OUTCOMES = (MIGRATED, ADAPTED, HELD, CONFLICT, UNSUPPORTED, INVALID)
 
 # Stands in for the resource in a finding that belongs to none.
 OTHER = "other"
+LOST = "Under agy it no longer blocks what it did."
 
 
 class Reason(NamedTuple):
@@ -70,7 +71,7 @@ class Finding(NamedTuple):
             "target": self.target,
             "outcome": self.reason.outcome,
             "reason": self.reason.code,
-            "detail": self.reason.detail,
+            "detail": f"{LOST} {self.reason.detail}" if self.loses_guardrail else self.reason.detail,
             "option": self.reason.option,
             "lost_guardrail": self.loses_guardrail,
         }

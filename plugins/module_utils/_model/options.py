@@ -65,6 +65,7 @@ class Policy:
     deny_rules: Sequence[str] | None = None
     never_allow_rules: Sequence[str] = ()
     fail_on_lost_guardrail: bool = False
+    accept_lost_guardrails: Sequence[str] = ()
 
     @property
     def has_rules(self) -> bool:

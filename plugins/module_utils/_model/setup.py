@@ -166,7 +166,7 @@ class Hooks(NamedTuple):
     origin: str
     project: Project | None
     handlers: Sequence[Handler]
-    # More of the adapter's configuration: `env`, `not_in`, `dialect`.
+    # More of the adapter's configuration: `env`, `settings_env`, `project_env`, `not_in`, `not_at`, `dialect`.
     settings: Mapping[str, Any] = NOTHING
     tool: str = ""
 
@@ -185,6 +185,12 @@ class Rules(NamedTuple):
     allow: Sequence[Any] = ()
     ask: Sequence[Any] = ()
     deny: Sequence[Any] = ()
+    # The mode, the sandbox and the limits on folders, by Claude Code's dotted names.
+    modes: Mapping[str, Any] = NOTHING
+    # Its deny and ask rules are read from the checkout at each call. With no project, that goes for every checkout.
+    is_read_live: bool = False
+    # Its allow rules also hold for a session that starts below the project's top.
+    reaches_subfolders: bool = True
     tool: str = ""
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from .._agy.entries import grants_access
-from .._agy.paths import Paths
+from .._agy.paths import HOOKS_FILE, Paths
 from .._base.errors import MigrationError
 from .._base.files import ancestry, is_within, is_within_any, list_folder
 from .._model.artifacts import NODE, PRIVATE_MODE, SHARED_MODE, File, Key, Part, Scratch, digest_bytes
@@ -80,11 +80,13 @@ class _Planner:
             self._write(document, document.with_new_lines(), document.content)
         # Likewise our scripts and their settings are there for as long as one of agy's files names them.
         self._write_nodes(of_what_is_withdrawn=True)
-        self._remove_nodes(of_our_state=False)
+        self._remove_nodes(late=False)
         self._write_nodes(of_what_is_withdrawn=False)
+        # A hook that moves from one file to another is in the new one before it leaves the old.
+        settings.sort(key=lambda it: it.path != self._paths.hooks)
         for shared in sorted(settings, key=lambda it: (-1 if it.puts else 1) * is_within(it.path, self._paths.state)):
             self._plan_document(shared, shared.content)
-        self._remove_nodes(of_our_state=True)
+        self._remove_nodes(late=True)
         self._keep_hidden(lists)
         for document in lists:
             self._plan_document(document, document.with_new_lines() if document.puts else document.content)
@@ -108,13 +110,20 @@ class _Planner:
             if key.kind != NODE:
                 self._earlier_keys[key.path].append(key)
 
-    def _remove_nodes(self, *, of_our_state: bool) -> None:
+    def _remove_nodes(self, *, late: bool) -> None:
         # Shallow ones first, so that agy stops loading a plugin before its files go.
-        for key, actual in sorted(self._decisions.removals.items(), key=lambda it: it[0].path.count("/")):
-            if key.kind == NODE and is_within(key.path, self._paths.state) == of_our_state:
+        removals = sorted(self._decisions.removals.items(), key=lambda it: it[0].path.count("/"))
+        for key, actual in sorted(removals, key=lambda it: is_within(it[0].path, self._paths.state)):
+            if key.kind == NODE and self._goes_late(key.path) == late:
                 is_scratch = actual.digest == FOLDER
                 self._remove(RemoveFolder(key.path, True) if is_scratch else Remove(key.path, actual.stamp))
                 self._plan.changes.append(Change("remove", key.path, type_of(actual.digest or "")))
+
+    def _goes_late(self, path: str) -> bool:
+        """The hooks.json of a plugin that stays is one from release 1.0.0, which blocks until the dispatcher does."""
+        folder, name = os.path.split(path)
+        is_replaced = name == HOOKS_FILE and Key(NODE, f"{folder}/plugin.json") in self._after.records
+        return is_replaced or is_within(path, self._paths.state)
 
     def _write_nodes(self, *, of_what_is_withdrawn: bool) -> None:
         writes = [(write, write.artifact) for write in self._decisions.writes if not isinstance(write.artifact, Part)]

@@ -6,7 +6,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Union
 
-from .._base.secrets import MASK, mask, may_hold_secret
+from .._base.secrets import mask
+from .._convert.permission import label
 from .._formats.values import printable
 from .._model.artifacts import ENTRY, LINE, Copy, File, Key, Link, Node
 from .._model.findings import Finding
@@ -110,8 +111,7 @@ def _show(key: Key, value: Any, old: Any) -> str:
     if key.kind == LINE:
         return f"{value}\n"
     if isinstance(value, str):
-        is_command = value.startswith("command(")
-        shown = MASK if is_command and may_hold_secret(value[len("command(") : -1].split()) else value
+        shown = label(value) if value.startswith(("command(", "unsandboxed(")) else value
     else:
         shown = mask(value, before=old)
     place = ".".join((*key.pointer, key.name)) if key.kind == ENTRY else ".".join(key.pointer) + "[]"

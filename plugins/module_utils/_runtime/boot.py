@@ -1,4 +1,4 @@
-"""What the starter runs: `boot.py <LC_CTYPE> <adapter|guard|launcher> [argument ...]`.
+"""What the starter runs: `boot.py <LC_CTYPE> <dispatch|launcher|adapter|guard> [argument ...]`.
 
 This is the one file that Python compiles on every start, so it stays small.
 """
@@ -7,6 +7,9 @@ from __future__ import annotations
 
 import os
 import sys
+
+# The exit status of a hook that did its job. Not 0, which is also what an empty script gives.
+ANSWERED = 77
 
 
 def main(locale: str, program: str, *arguments: str) -> None:
@@ -21,19 +24,21 @@ def main(locale: str, program: str, *arguments: str) -> None:
     package = sys.modules["agy_runtime"] = type(sys)("agy_runtime")
     package.__path__ = [folder]
     scratch = f"{os.path.dirname(folder)}/scratch"
-    name = program if program == "launcher" else f"hooks.{program}"
+    name = {"launcher": "launcher", "dispatch": "hooks.dispatch"}.get(program, "hooks.legacy")
+    status = 1
     usual_cache, sys.pycache_prefix = sys.pycache_prefix, f"{scratch}/bytecode"
     sys.dont_write_bytecode = not os.path.isdir(scratch)
     try:
         module = __import__(f"agy_runtime.{name}", fromlist=["main"])
         # The standard library has a cache of its own.
         sys.pycache_prefix, sys.dont_write_bytecode = usual_cache, True
-        module.main(*arguments)
+        getattr(module, program if name == "hooks.legacy" else "main")(*arguments)
         sys.stdout.flush()
-    except Exception as error:  # agy reads a failed hook as a denial, and our fault must not lock the user out.
+        status = 1 if program == "launcher" else ANSWERED
+    except Exception as error:  # The command in hooks.json then tells agy to ask.
         print(f"agy-migrate: the {program} failed: {type(error).__name__}: {error}", file=sys.stderr, flush=True)
     # Skips the interpreter's clean-up, which agy would have to wait for.
-    os._exit(1 if program == "launcher" else 0)
+    os._exit(status if program in ("launcher", "dispatch") else ANSWERED)
 
 
 if __name__ == "__main__":

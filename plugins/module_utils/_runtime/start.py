@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-STARTER = r"""# Runs the hook adapter, the guard or the MCP launcher with any Python 3.9 or newer.
+STARTER = r"""# Runs the hook dispatcher or the MCP launcher with any Python 3.9 or newer.
 # Variables have a prefix so that none of the user's own is overwritten.
 agy_folder=${0%/*}
 agy_boot=$agy_folder/@CODE@/boot.py
@@ -41,9 +41,12 @@ search() {
 
 agy_python=
 { IFS= read -r agy_python <"$agy_folder/scratch/python"; } 2>/dev/null
-# A hook exits 0 whenever Python works, so the remembered one needs no trial run.
+# A hook's status shows whether Python works, so the remembered one needs no trial run.
 if [ "$1" != launcher ] && [ -x "$agy_python" ]; then
-    "$agy_python" -I -S "$agy_boot" "${LC_CTYPE-}" "$@" && exit
+    "$agy_python" -I -S "$agy_boot" "${LC_CTYPE-}" "$@"
+    [ $? != @ANSWERED@ ] || exit @ANSWERED@
+    # If Python itself is sound, the hook may have run, and must not run again.
+    if usable "$agy_python"; then exit 1; fi
 fi
 if ! usable "$agy_python"; then
     search || { echo "agy-migrate: the $1 needs Python 3.9 or newer, and none was found" >&2; exit 1; }

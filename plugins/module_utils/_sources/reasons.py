@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from .._model.findings import ADAPTED, MIGRATED, UNSUPPORTED, Reason
 
 HANDLER_TYPE = Reason(
@@ -20,3 +22,16 @@ HEADERS_HELPER = Reason(
 SIGN_IN = Reason("sign_in_again", ADAPTED, "Sign in to it again under agy: credentials are never copied.")
 
 IN_BOTH = Reason("in_both_tools", MIGRATED, "It is the same as {other}, and moves once, from there.")
+
+UNREAD_POLICY = Reason(
+    "unread_managed_policy",
+    UNSUPPORTED,
+    "Managed settings from a server, a program or a device profile are not read. Repeat their limits in your policy.",
+    "policy",
+)
+
+
+def device_profiles(library: str, home: str, domain: str) -> list[str]:
+    """The files in which a Mac keeps the managed preferences of a domain, for the machine and for this user."""
+    paths = (f"{library}/Managed Preferences/{owner}{domain}.plist" for owner in ("", f"{os.path.basename(home)}/"))
+    return list(filter(os.path.lexists, paths))

@@ -13,7 +13,7 @@ from .._agy.paths import SERVERS_KEY
 from .._base.errors import UnreadableError
 from .._base.files import read_object
 from .._convert.endpoint import of_entry
-from .._convert.permission import label
+from .._convert.permission import banned_entries, label
 from .._formats.values import as_map, as_strings
 from .._model.artifacts import NODE, Key
 from .._model.findings import INVALID, Reason, Subject
@@ -95,6 +95,10 @@ class Audit:
         if mode == "always-proceed" and (self._policy.settings or {}).get("toolPermission") != mode:
             subject = Subject("permissions", "setting", f"toolPermission: {mode}", path)
             report(subject, NOTHING_ASKED.saying(path=path, key="settings"))
+        config = self._paths.dispatch_config
+        for rule in banned_entries(_content(config), self._policy.never_allow_rules).values():
+            subject = Subject("permissions", "allow rule", label(rule), config)
+            report(subject, FORBIDDEN.saying(rule="never_allow_rules", path=config))
         for path, rule in self._allow_rules():
             subject = Subject("permissions", "allow rule", label(rule), path)
             if any(permissions.overlap(rule, pattern) for pattern in self._policy.never_allow_rules):

@@ -19,6 +19,7 @@ from .._sources.table import TOOLS
 from .agy_checks import AgyChecks
 from .audit import Audit
 from .drift import check_drift
+from .guardrails import check_guardrails
 from .inspection import Inspection, file_subject
 from .layout import Layout
 
@@ -56,6 +57,7 @@ def examine(
         check_drift(inspection, recorded)
         _check_version(inspection, options, program, version)
         Audit(inspection, options, History(recorded.records, recorded.folders)).check(projects)
+        check_guardrails(inspection, recorded)
         if program and version:
             agy.update(AgyChecks(inspection, program, timeout).facts())
         elif program and run_agy:

@@ -76,8 +76,7 @@ def _subject(key: Key, record: Record) -> Subject:
     resource = min(record.claims).resource
     if key.kind == NODE:
         return file_subject(resource, key.path)
-    is_guardrail = resource == "permissions" and key.pointer[-1:] != ("allow",)
-    return Subject(resource, "entry", key.name if key.kind == ENTRY else ".".join(key.pointer), key.path, is_guardrail)
+    return Subject(resource, "entry", key.name if key.kind == ENTRY else ".".join(key.pointer), key.path)
 
 
 def _is_meant_to_be_edited(paths: Paths, path: str) -> bool:

@@ -64,12 +64,17 @@ def _command_lines(hook: dict[str, Any]) -> Iterator[str]:
 def _check_line(inspection: Inspection, scope: Scope, subject: Subject, line: str) -> None:
     ours = next((words for words in commands_in(line) if len(words) > 3 and is_starter(words[1])), None)
     if ours:
-        _shell, starter, program, config, *_event = ours
+        _shell, starter, program, config, *event = ours
         check_runtime(inspection, subject, starter, config)
         with inspection.reading(subject):
             settings = read_object(config) or {}
             if program == "adapter":
-                _check_adapted(inspection, subject, settings)
+                for handler in (it for listed in as_map(settings.get("hooks")).values() for it in as_list(listed)):
+                    _check_handler(inspection, subject, {**settings, **as_map(handler)})
+            elif program == "dispatch":
+                for handler in map(as_map, as_map(settings.get("hooks")).values()):
+                    if event == [as_text(handler.get("event")).replace("UserPromptSubmit", "PreInvocation")]:
+                        _check_handler(inspection, _subject_of(handler, config), handler)
         return
     variables = {"HOME": inspection.paths.home, **({"PLUGIN_ROOT": scope.folder} if scope.is_plugin else {})}
     inspection.depends(subject, inspection.sources.named_in([line]))
@@ -79,19 +84,27 @@ def _check_line(inspection: Inspection, scope: Scope, subject: Subject, line: st
         check_private(inspection, file_subject("hooks", subject.source))
 
 
-def _check_adapted(inspection: Inspection, subject: Subject, settings: dict[str, Any]) -> None:
-    env = {name: as_text(value) for name, value in as_map(settings.get("env")).items()}
+def _subject_of(handler: dict[str, Any], config: str) -> Subject:
+    blocks = handler.get("event") == "PreToolUse" and not handler.get("async")
+    return Subject(
+        "plugins" if handler.get("plugin") else "hooks", "hook", as_text(handler.get("name")), config, blocks
+    )
+
+
+def _check_handler(inspection: Inspection, subject: Subject, handler: dict[str, Any]) -> None:
+    env = {name: as_text(it) for key in ("settings_env", "env") for name, it in as_map(handler.get(key)).items()}
     # A hook of the user's scope runs in whichever project is open.
-    project = as_text(settings.get("project"))
+    project = as_text(handler.get("project"))
+    if project and not os.path.isdir(project):
+        return
     variables = {"HOME": inspection.paths.home, **({"CLAUDE_PROJECT_DIR": project} if project else {}), **env}
-    for handler in (as_map(it) for handlers in as_map(settings.get("hooks")).values() for it in as_list(handlers)):
-        words = [as_text(handler.get("command")), *as_strings(handler.get("args"))]
-        inspection.depends(subject, inspection.sources.named_in([*words, *settings_in_use(env)]))
-        if handler.get("args") is not None:
-            reasons = inspection.programs.of_words([expand(word, variables) for word in words], project)
-        elif handler.get("shell") == "powershell":
-            reasons = inspection.programs.of_words(["pwsh"], project)
-        else:
-            reasons = inspection.programs.of_line(words[0], project, variables)
-        for reason in reasons:
-            inspection.report(subject, reason)
+    words = [as_text(handler.get("command")), *as_strings(handler.get("args"))]
+    inspection.depends(subject._replace(guardrail=False), inspection.sources.named_in([*words, *settings_in_use(env)]))
+    if handler.get("args") is not None:
+        reasons = inspection.programs.of_words([expand(word, variables) for word in words], project)
+    elif handler.get("shell") == "powershell":
+        reasons = inspection.programs.of_words(["pwsh"], project)
+    else:
+        reasons = inspection.programs.of_line(words[0], project, variables)
+    for reason in reasons:
+        inspection.report(subject, reason)

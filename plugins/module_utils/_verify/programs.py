@@ -15,8 +15,8 @@ from .._base.errors import UnreadableError
 from .._base.files import read_text
 from .._base.secrets import mask
 from .._model.findings import INVALID, Reason
-from .._runtime.rules.shell import unwrapped
 from .._runtime.rules.syntax import Script, TooDeepError
+from .._runtime.rules.wrappers import unwrapped
 
 NOT_ON_PATH = Reason(
     "program_not_found",
@@ -57,7 +57,7 @@ def expand(word: str, variables: Mapping[str, str]) -> str:
 
 def commands_in(line: str) -> list[list[str]]:
     try:
-        return [[word.text for word in unwrapped(command)] for command in Script(line).commands if command.words]
+        return [[word.text for word in unwrapped(command.words)] for command in Script(line).commands if command.words]
     except TooDeepError:
         return []
 

@@ -45,11 +45,14 @@ class Review:
         """Offer the rules that no reviewer has decided on, and count them."""
         approval = self.approval() or Approval([], [])
         decided = {*approval.allow, *approval.offered}
-        new = {rule: details for rule, details in proposal["rules"].items() if rule not in decided}
+        offers = proposal["rules"].items()
+        new = {rule: about for rule, about in offers if decided.isdisjoint([rule, *about.get("formerly", ())])}
         # A file that exists may be open in an editor, or read and about to be moved: it must not gain a rule.
         if new and not self.proposed.exists():
             for path in (self.proposed, self.approved):
                 path.parent.mkdir(parents=True, exist_ok=True)
+            # A rule can hold a password.
+            self.proposed.touch(0o600)
             self.proposed.write_text("\n".join(_lines(approval, new)) + "\n", encoding="utf-8")
         return len(new)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import UnreadableError
-from tests.support.home import STATE
+from tests.support.agy import decision
 
 
 def lost(result):
@@ -46,17 +46,17 @@ def test_managed_settings_from_a_device_profile(home, is_for_one_user):
         ("disableAutoMode", "disable", True),
     ],
 )
-def test_modes_that_restrain(home, key, value, is_lost):
-    home.settings(permissions={key: value})
-    assert home.run().finding(f"permissions.{key}")["lost_guardrail"] is is_lost
+def test_modes_that_restrain_one_project(home, key, value, is_lost):
+    home.write(home.project("app") / ".claude/settings.json", {"permissions": {key: value}})
+    path = str(home / "app/.claude/settings.json")
+    assert home.run().finding(f"permissions.{key}", source=path)["lost_guardrail"] is is_lost
 
 
 def test_a_subfolders_rules_are_enforced_there_and_its_blocking_hooks_are_lost(home):
     infra = home.project("mono") / "infra"
     home.write(infra / ".claude/settings.json", {"permissions": {"deny": ["Bash(terraform apply:*)"]}})
     assert lost(home.apply()) == {}
-    (source,) = home.json(f"{STATE}/guard.json")["sources"].values()
-    assert (source["project"], source["deny"]) == (str(infra), ["Bash(terraform apply:*)"])
+    assert [decision(home, "terraform apply", it) for it in (infra, infra.parent)] == ["deny", None]
     home.merge(infra / ".claude/settings.json", hooks={"PreToolUse": [{"hooks": [{"command": "check"}]}]})
     assert lost(home.apply()) == {"infra/.claude/settings.json": "nested_setup"}
 
@@ -64,4 +64,6 @@ def test_a_subfolders_rules_are_enforced_there_and_its_blocking_hooks_are_lost(h
 def test_a_server_that_is_off_only_in_the_home(home):
     off = {"disabledMcpServers": ["prod", "removed"]}
     home.state(mcpServers={"prod": {"command": "prod"}}, projects={str(home.path): off})
-    assert lost(home.apply()) == {"mcp__prod": "off_in_home"}
+    assert lost(home.apply()) == {}
+    call = ("call_mcp_tool", {"ServerName": "prod", "ToolName": "get"})
+    assert (decision(home, call), decision(home, call, home.project("app"))) == ("deny", None)

@@ -58,7 +58,7 @@ def test_managed_rules_can_be_the_only_ones(home, manage):
     manage(allowManagedPermissionRulesOnly=True, permissions={"deny": ["Bash(sudo:*)"]})
     home.settings(permissions={"allow": ["Bash(make:*)"]})
     setup = read(home)
-    assert [(rules.allow, rules.deny) for rules in setup.rules] == [([], ["Bash(sudo:*)"])]
+    assert [(rules.allow, rules.deny) for rules in setup.rules] == [([], ["Bash(sudo:*)"]), ([], [])]
     assert reasons(setup) == {"permissions": "switched_off"}
 
 

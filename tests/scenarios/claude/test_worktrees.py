@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from tests.support.home import MCP, SETTINGS, STATE, git
+from tests.support.agy import decision
+from tests.support.home import MCP, SETTINGS, git
 from tests.support.reading import read
 
 
@@ -31,22 +32,20 @@ def test_a_worktree_is_a_project_with_its_main_checkouts_personal_setup(home, ap
     home.apply(include_repos=True)
     assert home.json(SETTINGS)["trustedWorkspaces"] == [str(app), str(home / "fix")]
     assert set(home.json("fix/.agents/mcp_config.json")["mcpServers"]) == {"db", "shared"}
-    assert set(home.json("fix/.agents/hooks.json")) == {
-        f"claude-code-{it}" for it in ("project", "local", "local-main")
-    }
+    its_own = [it["command"] for it in home.dispatched("hooks") if it["project"] == str(home / "fix")]
+    assert len(its_own) == 3
+    assert {"mine", "here"} < set(its_own)
     assert home.text("fix/AGENTS.md") == "Be brief."
 
 
-def test_the_guard_gets_only_the_rules_that_differ_from_the_main_checkouts(home, app):
-    def guarded():
-        home.apply()
-        return sorted(it["project"] for it in home.json(f"{STATE}/guard.json")["sources"].values())
-
+def test_a_worktree_has_its_own_rules_and_its_main_checkouts_personal_ones(home, app):
     home.project("app", disabledMcpServers=["prod"])
     home.write("app/.claude/settings.local.json", {"permissions": {"ask": ["Bash(make:*)"]}})
-    assert guarded() == [str(app)] * 3
-    home.write("fix/.claude/settings.json", {"permissions": {"deny": ["Bash(rm:*)"]}})
-    assert guarded() == [*[str(app)] * 3, str(home / "fix")]
+    home.apply()
+    home.write("fix/.claude/settings.json", {"permissions": {"deny": ["Bash(shred:*)"]}})
+    calls = ("make", "shred x", ("call_mcp_tool", {"ServerName": "prod", "ToolName": "get"}))
+    assert [decision(home, call, home / "fix") for call in calls] == ["force_ask", "deny", "deny"]
+    assert [decision(home, call, app) for call in calls] == ["force_ask", None, "deny"]
 
 
 @pytest.mark.usefixtures("app")

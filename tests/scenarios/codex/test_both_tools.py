@@ -51,7 +51,7 @@ def test_what_both_have_moves_once_with_a_finding_each(home):
     written = for_agy(home)
     both = home.apply()
     assert for_agy(home) == written
-    assert len(both["findings"]) == 2 * len(claudes["findings"]) == 18
+    assert len(both["findings"]) == 2 * len(claudes["findings"]) - 1 == 19
     assert all(it["outcome"] == "migrated" and it["target"] for it in from_codex(both).values())
 
 
@@ -98,9 +98,9 @@ def test_a_source_that_is_not_selected_is_neither_withdrawn_nor_replaced(home, f
     home.apply(sources=[first])
     earlier = for_agy(home)
     assert home.apply(sources=[second]).reason("db") == "name_clash"
-    lists = (f"{CONFIG}/skills.json", f"{CONFIG}/hooks.json")
+    lists = (f"{CONFIG}/skills.json", SETTINGS)
     assert {path: it for path, it in earlier.items() if path not in lists}.items() <= for_agy(home).items()
-    assert len(home.json(lists[0])["entries"]) == len(home.json(lists[1])) == 2
+    assert len(home.json(lists[0])["entries"]) == len(home.dispatched("hooks")) == 2
     assert not home.apply(sources=[first])["changed"]
     home.roll_back(sources=[first])
     assert home.snapshot() == before
@@ -128,15 +128,15 @@ def test_a_shared_server_stays_until_neither_has_it(home):
     home.apply(sources=["claude"])
     assert list(home.json(MCP)["mcpServers"]) == ["db"]
     home.write(".codex/config.toml", "# Nothing")
-    assert home.apply(sources=["codex"])["removal_stopped"] == {"codex": "most"}
-    home.apply(sources=["codex"], confirm_removal=True)
+    home.apply(sources=["codex"])
     assert not (home / MCP).exists()
 
 
 def test_a_policy_and_a_proposal_follow_on_a_host_with_only_codex(home):
     home.write(".codex/rules/default.rules", 'prefix_rule(pattern=["ls"])')
     home.apply(policy={"deny_rules": ["Bash(rm *)"]}, apply_permissions=True)
-    assert home.json(SETTINGS)["permissions"] == {"deny": ["command(rm)"], "allow": ["command(ls)"]}
+    assert home.json(SETTINGS)["permissions"] == {"deny": ["command(rm)"]}
+    assert home.allowed() == ["command(ls)"]
     home.write(".codex/rules/default.rules", "")
     home.apply(policy={"deny_rules": []}, apply_permissions=True)
     assert not (home / SETTINGS).exists()

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import subprocess
 
 import pytest
 from hypothesis import given
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 from ansible_collections.devfleet.antigravity.plugins.module_utils._convert.permission import Surroundings, translate
 from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules.permissions import parse
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.codex.rules import as_claude_rules
+from tests.support.agy import call_tool, decision
 from tests.support.home import CONFIG, SETTINGS, git, markdown
 from tests.support.sample import SECRET
 from tests.support.shell import rule_matches
@@ -52,8 +52,6 @@ prefix_rule(pattern=["rm"], decision="forbidden", match=[["rm", "x"]])
         (f'prefix_rule(pattern={[["a", "b"]] * 40}, decision="prompt")', "rule_too_wide", True),
         (f'prefix_rule(pattern=["{SECRET}', "unreadable", True),
         ('prefix_rule(pattern=["ls", "*"])', "inexpressible", False),
-        ('prefix_rule(pattern=["git status"])', "inexpressible", False),
-        ('prefix_rule(pattern=["bash", "-lc", "make all"])', "inexpressible", False),
         (f'prefix_rule(pattern=["curl", "--token", "{SECRET}"])', "rule_holds_secret", False),
     ],
 )
@@ -106,7 +104,8 @@ def test_an_edited_hook_is_withdrawn(home):
     home.hook(".codex/hooks.json", "check")
     home.apply()
     home.hook(".codex/hooks.json", "other", state=None)
-    assert "changed since" in home.apply().finding("PreToolUse #1")["detail"]
+    held, withdrawn = sorted(home.apply()["findings"], key=lambda it: it["reason"])
+    assert ("changed since" in held["detail"], withdrawn["name"]) == (True, "PreToolUse #1")
     assert home.holds_only_withdrawn_copies()
 
 
@@ -126,7 +125,7 @@ def test_an_administrators_hook_needs_no_review_and_can_be_the_only_kind(home):
     home.hook(home.managed / "codex/hooks.json", "theirs", state=None)
     home.write(home.managed / "codex/requirements.toml", "allow_managed_hooks_only = true")
     assert home.apply().reason("Stop #1") == "switched_off"
-    assert list(home.json(f"{CONFIG}/hooks.json")) == ["codex-system"]
+    assert [it["command"] for it in home.dispatched("hooks")] == ["theirs"]
 
 
 def test_a_plugins_hook_runs_with_codexs_names(home):
@@ -135,14 +134,8 @@ def test_a_plugins_hook_runs_with_codexs_names(home):
     command = "sh '${PLUGIN_ROOT}/check.sh'"
     home.hook(root / "hooks/hooks.json", command, matcher="^Write$", state_name="kit@shop:hooks/hooks.json")
     home.apply()
-    (group,) = home.json(f"{CONFIG}/plugins/kit/hooks.json")["kit"]["PreToolUse"]
-    call = {"toolCall": {"name": "write_to_file", "args": {"TargetFile": "/a", "CodeContent": "b"}}}
-    environment = {"HOME": str(home.path), "PATH": "/usr/bin:/bin"}
-    answer = subprocess.check_output(
-        ["sh", "-c", group["hooks"][0]["command"]], input=json.dumps(call), env=environment, text=True
-    )
-    assert json.loads(answer)["decision"] == "deny"
-    assert str(home / CONFIG / "plugins/kit/source") in json.loads(answer)["reason"]
+    (answer,) = call_tool(home, f"{CONFIG}/hooks.json", "write_to_file", {"TargetFile": "/a", "CodeContent": "b"})
+    assert answer == {"decision": "deny", "reason": str(home / CONFIG / "plugins/kit/source")}
 
 
 def test_a_plugin_moves_as_codex_loads_it(home):
@@ -176,5 +169,20 @@ def test_a_project_switches_plugins(home):
     )
     result = home.apply(include_repos=True)
     assert (home.names(f"{CONFIG}/plugins"), home.names("shop/.agents/plugins")) == (["everywhere"], ["here"])
-    (source,) = home.json(result.finding("mcp__db")["target"])["sources"].values()
-    assert source["servers"] == {"everywhere_db": "db"}
+    assert result.reason("mcp__db") == "enforced_by_guard"
+    assert decision(home, ("mcp_everywhere_db_get", {}), home / "shop") == "deny"
+
+
+def test_a_forbidden_program_is_denied_by_its_path_too_and_a_tool_that_prompts_asks(home):
+    home.write(RULES, 'prefix_rule(pattern=["rm"], decision="forbidden")')
+    home.config('[mcp_servers.db]\ncommand = "db"\ntools.drop.approval_mode = "prompt"')
+    assert home.apply().reason("db") == "migrated"
+    calls = ["/bin/rm x", *(("call_mcp_tool", {"ServerName": "db", "ToolName": it}) for it in ("drop", "get"))]
+    assert [decision(home, call) for call in calls] == ["deny", "force_ask", None]
+
+
+def test_requirements_in_a_device_profile_are_a_lost_guardrail(home, tmp_path):
+    home.config("")
+    home.write(tmp_path / "Library/Managed Preferences/com.openai.codex.plist", "")
+    finding = home.run(codex_managed_dir=str(tmp_path / "etc/codex")).finding("com.openai.codex.plist")
+    assert (finding["reason"], finding["lost_guardrail"]) == ("unread_managed_policy", True)

@@ -215,8 +215,10 @@ def test_a_server_that_is_off_in_a_project_is_denied_there(home):
     shop = home.repository("shop")
     home.config('[mcp_servers.db]\nenabled = false\n[mcp_servers.wiki]\ndisabled_tools = ["edit"]', shop)
     target = home.apply().finding("mcp__db")["target"]
-    (source,) = home.json(target)["sources"].values()
-    assert (source["project"], source["deny"]) == (str(shop), ["mcp__db", "mcp__wiki__edit"])
+    assert [(it["project"], it["rule"]) for it in home.dispatched("rules")] == [
+        (str(shop), "mcp__db"),
+        (str(shop), "mcp__wiki__edit"),
+    ]
     assert target.startswith(str(home / STATE))
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.home import CONFIG, git
+from tests.support.home import CONFIG
 from tests.support.sample import GUARD_SCRIPT
 
 HOOKS = f"{CONFIG}/hooks.json"
@@ -18,7 +18,6 @@ def test_an_unmodified_script_blocks_as_it_did(home, call_tool):
     home.apply()
     assert call_tool(HOOKS, *DROP) == [{"decision": "deny", "reason": "No dropping tables."}]
     assert call_tool(HOOKS, "run_command", {"CommandLine": "ls"}) == []
-    assert isinstance(home.json(HOOKS)["claude-code-user"]["PreToolUse"][0]["hooks"][0]["timeout"], int)
     home.roll_back()
     assert home.snapshot() == before
 
@@ -53,53 +52,54 @@ def test_hooks_that_are_off_stay_off(home, call_tool):
     assert not call_tool(HOOKS, *DROP, cwd=quiet)
     home.settings(disableAllHooks=True)
     home.apply()
-    assert not (home / HOOKS).exists()
+    assert not call_tool(HOOKS, *DROP)
 
 
-def test_a_projects_hooks_need_trust_and_stay_out_of_git(home, call_tool):
+def test_a_projects_hooks_need_trust_and_no_file_in_it(home, call_tool):
     for name, trusted in (("mine", True), ("cloned", False)):
         project = home.project(name, trusted)
         home.write(project / "guard.sh", GUARD_SCRIPT, 0o755)
         hooks = handlers("PreToolUse", {"command": '"$CLAUDE_PROJECT_DIR"/guard.sh'})
         home.write(project / ".claude/settings.json", {"hooks": hooks})
-    assert [it["lost_guardrail"] for it in home.apply(only="hooks")["findings"]] == [False, True]
-    home.apply(include_repos=True)
-    assert call_tool("mine/.agents/hooks.json", *DROP, cwd=home / "mine")[0]["decision"] == "deny"
-    assert ".agents" not in git(home / "mine", "status", "--porcelain")
-    assert not (home / "cloned/.agents").exists()
+    assert [it["reason"] for it in home.apply(only="hooks")["findings"]] == ["migrated", "untrusted_project"]
+    assert [bool(call_tool(HOOKS, *DROP, cwd=home / it)) for it in ("mine", "cloned", "")] == [True, False, False]
+    assert home.names("mine") == [".claude", ".git", "guard.sh"]
 
 
 def test_a_hook_that_the_user_edited_survives_rollback_and_locks_nobody_out(home, call_tool):
     home.settings(hooks=handlers("PreToolUse", {"command": "exit 2"}))
     home.apply()
-    home.merge(HOOKS, **{"claude-code-user": {"enabled": True}})
-    assert home.roll_back().reason("claude-code-user") == "kept_edited"
-    assert call_tool(HOOKS, *DROP) == []
+    home.merge(HOOKS, **{"agy-migrate-PreToolUse": {"enabled": True}})
+    assert home.apply().reason("PreToolUse #1") == "migrated"
+    assert home.roll_back().reason("agy-migrate-PreToolUse") == "kept_edited"
+    (answer,) = call_tool(HOOKS, *DROP)
+    assert answer["decision"] == "force_ask"
+    assert "delete the agy-migrate hooks" in answer["reason"]
 
 
 @pytest.mark.parametrize("text", ['{\n  // Mine.\n  "mine": {}\n}', '{"mine": {},}', '{"description": "Mine"}'])
 def test_a_guardrail_is_not_called_working_in_a_file_that_agy_ignores(home, text):
     home.settings(hooks=handlers("PreToolUse", {"command": "exit 2"}), permissions={"deny": ["Read(*.pem)"]})
     home.write(HOOKS, text)
-    result = home.apply()
-    assert [(it["reason"], it["lost_guardrail"]) for it in result["findings"]] == [("hooks_file_ignored", True)] * 2
-    assert not result["changed"]
+    findings = [it for it in home.apply()["findings"] if it["kind"] != "setting"]
+    assert [(it["reason"], it["lost_guardrail"]) for it in findings] == [("hooks_file_ignored", True)] * 2
+    assert home.text(HOOKS) == text
 
 
 def test_a_byte_order_mark_goes_while_we_are_in_the_file(home):
     home.settings(hooks=handlers("PreToolUse", {"command": "exit 2"}))
     home.write(HOOKS, '\ufeff{"mine": {}}')
     home.apply()
-    assert list(home.json(HOOKS)) == ["mine", "claude-code-user"]
+    assert list(home.json(HOOKS)) == ["mine", "agy-migrate-PreToolUse", "agy-migrate-PreInvocation"]
     home.roll_back()
     assert home.text(HOOKS) == '\ufeff{"mine": {}}'
 
 
-def test_a_projects_hook_counts_as_lost_only_while_it_is_not_in_place(home):
-    settings = home.project("app") / ".claude/settings.json"
-    home.write(settings, {"hooks": handlers("PreToolUse", {"command": "a"})})
-    home.apply(include_repos=True)
-    assert not home.apply().finding("PreToolUse #1")["lost_guardrail"]
-    home.write(settings, {"hooks": handlers("PreToolUse", {"command": "b"})})
-    assert not home.apply().finding("PreToolUse #1")["lost_guardrail"]
-    assert home.apply(include_repos=False).finding("PreToolUse #1")["lost_guardrail"]
+def test_a_hook_that_is_edited_is_updated_and_one_that_is_deleted_is_withdrawn(home):
+    home.settings(hooks=handlers("PreToolUse", {"command": "a"}, {"command": "b"}))
+    home.apply()
+    home.settings(hooks=handlers("PreToolUse", {"command": "c"}, {"command": "d"}))
+    assert home.apply()["withdrawn_count"] == 0
+    home.settings(hooks=handlers("PreToolUse", {"command": "d"}))
+    assert home.apply()["withdrawn_count"] == 1
+    assert [it["command"] for it in home.dispatched("hooks")] == ["d"]

@@ -79,7 +79,7 @@ def test_the_bridge_gets_header_values_through_its_environment(home):
     entry = servers(home)["one"]
     environment = {"PATH": str(home / "bin"), "HOST": "a.test", "KEY": TOKEN, "ANTHROPIC_API_KEY": "x", **entry["env"]}
     assert subprocess.check_output([entry["command"], *entry["args"]], env=environment, text=True) == (
-        "-y mcp-remote https://a.test/sse --transport sse-only --header Authorization:${AGY_BRIDGE_HEADER_1} "
+        "-y mcp-remote@0.18.3 https://a.test/sse --transport sse-only --header Authorization:${AGY_BRIDGE_HEADER_1} "
         f"--header X-Leak:${{AGY_BRIDGE_HEADER_2}} | Bearer {TOKEN} | \n"
     )
     assert not home.apply()["changed"]

@@ -20,6 +20,8 @@ def allow(home, *listed):
 
 
 def applied(home, kind="allow"):
+    if kind == "allow":
+        return home.allowed()
     return home.json(SETTINGS).get("permissions", {}).get(kind, []) if (home / SETTINGS).exists() else []
 
 
@@ -43,9 +45,9 @@ def strike(home, text):
         (["mcp__db", "mcp__db__query", "mcp__gh__list"], {"mcp(db/*)": "equal", "mcp(gh/list)": "equal"}),
     ],
 )
-def test_allow_rules_are_only_proposed_and_as_narrow_as_agy_can_say(home, source, expected):
+def test_allow_rules_are_only_proposed_and_as_narrow_as_an_older_agy_can_say(home, source, expected):
     allow(home, *source)
-    home.apply()
+    home.apply(agy_version="1.5.3")
     proposal = home.json(PROPOSAL)
     assert proposal["allow"] == sorted(expected)
     assert {rule: about["match"] for rule, about in proposal["rules"].items()} == expected
@@ -60,11 +62,13 @@ def test_allow_rules_are_only_proposed_and_as_narrow_as_agy_can_say(home, source
         *("Write(src/**)", "*", "mcp__*", "mcp__db__get_*", "WebSearch", "Skill(deploy)", "// web tools", 7, None),
     ],
 )
-def test_an_allow_rule_with_no_safe_translation_is_reported_not_proposed(home, rule):
+def test_an_allow_rule_with_no_safe_translation_for_an_older_agy_is_reported_not_proposed(home, rule):
     allow(home, rule)
-    result = home.apply(apply_permissions=True)
-    assert [it["outcome"] in ("unsupported", "invalid") for it in result["findings"]] == [True]
-    assert not result["changed"]
+    result = home.apply(apply_permissions=True, agy_version="1.5.3")
+    assert [it["outcome"] in ("unsupported", "invalid") for it in result["findings"] if it["kind"] != "setting"] == [
+        True
+    ]
+    assert applied(home) == []
 
 
 @pytest.mark.parametrize(
@@ -89,7 +93,7 @@ def test_a_secret_in_a_rule_appears_nowhere(home, command):
 
 def test_a_projects_allow_rules_never_become_global(home):
     home.write(home.project("app") / ".claude/settings.local.json", {"permissions": {"allow": ["Bash(make:*)"]}})
-    assert home.apply(apply_permissions=True, include_repos=True).reason("Bash(make:*)") == "project_rule"
+    assert home.apply(apply_permissions=True, agy_version="1.5.3").reason("Bash(make:*)") == "project_rule"
     assert applied(home) == []
 
 
@@ -130,7 +134,6 @@ def test_company_rules_need_no_source_and_go_only_when_a_policy_drops_them(tmp_p
     home = Home(tmp_path / "bare")
     home.apply(policy={"deny_rules": ["Bash(sudo:*)", "Read(*.pem)"]})
     assert applied(home, "deny") == ["command(sudo)"]
-    home.settings()
     assert not home.apply()["changed"]
     home.apply(policy={"deny_rules": []})
     assert home.holds_only_withdrawn_copies()
@@ -144,11 +147,11 @@ def test_a_deny_rule_follows_an_agent_to_its_new_name(home, call_tool, name, ren
     assert not call_tool(HOOKS, "invoke_subagent", {"Subagents": [{"TypeName": "other"}]})
 
 
-def test_a_lost_sandbox_is_reported_whenever_permissions_are_moved(home):
-    home.settings(sandbox={"enabled": True}, model="opus")
-    assert [(it["name"], it["lost_guardrail"]) for it in home.apply(only="permissions")["findings"]] == [
-        ("sandbox", True)
-    ]
+def test_a_lost_limit_of_the_sandbox_is_reported_whenever_permissions_are_moved(home):
+    home.settings(sandbox={"enabled": True, "filesystem": {"denyRead": ["~/.aws"]}}, model="opus")
+    findings = home.apply(only="permissions")["findings"]
+    assert [it["name"] for it in findings if it["lost_guardrail"]] == ["sandbox.filesystem.denyRead"]
+    assert "model" not in [it["name"] for it in findings]
 
 
 def test_an_unplugged_project_keeps_its_guardrails(home, tmp_path):
@@ -194,7 +197,7 @@ def test_policy_bans_wider_and_narrower_rules_alike(home):
     assert applied(home) == []
 
 
-def test_plain_deny_and_ask_rules_are_agys_own_and_need_no_guard(home):
+def test_plain_deny_and_ask_rules_are_agys_own_too(home):
     home.state(mcpServers={"team chat": {"command": "a"}, "a__b": {"command": "b"}})
     deny = ["Bash(sudo:*)", "Read(~/.ssh/**)", "mcp__github__delete_repo", "mcp__team_chat", "mcp__a__b__c"]
     home.settings(permissions={"deny": deny, "ask": ["Bash(git push *)", "WebFetch(domain:a.test)", "Edit(/x)"]})
@@ -203,7 +206,7 @@ def test_plain_deny_and_ask_rules_are_agys_own_and_need_no_guard(home):
         *("command(sudo)", f"read_file({home.path}/.ssh)", "mcp(github/delete_repo)", "mcp(team chat/*)", "mcp(a__b/c)")
     ]
     assert applied(home, "ask") == ["command(git push)", "read_url(a.test)", f"write_file({home.path}/.claude/x)"]
-    assert not (home / HOOKS).exists()
+    assert len(home.dispatched("rules")) == 8
 
 
 @pytest.mark.parametrize(

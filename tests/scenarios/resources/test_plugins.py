@@ -36,6 +36,7 @@ def test_every_part_of_a_plugin_works_without_the_claude_folder(home, front, cal
 
     kit = home / f"{PLUGINS}/kit"
     assert [it["kind"] for it in result["findings"]] == [
+        "setting",
         "plugin",
         "skill",
         "command",
@@ -51,7 +52,7 @@ def test_every_part_of_a_plugin_works_without_the_claude_folder(home, front, cal
     assert front(kit / "agents/lint.md")["tools"] == ["read_file"]
     servers = home.json(kit / "mcp_config.json")["mcpServers"]
     assert (servers["db"]["command"], servers["web"]) == (f"{kit}/source/db", {"serverUrl": "https://a.test"})
-    assert call_tool(kit / "hooks.json", "run_command", {"CommandLine": "DROP TABLE a"})[0]["decision"] == "deny"
+    assert call_tool(f"{CONFIG}/hooks.json", "run_command", {"CommandLine": "DROP TABLE a"})[0]["decision"] == "deny"
     assert not home.apply()["changed"]
 
 
@@ -94,7 +95,7 @@ def test_one_name_from_two_marketplaces_gives_two_plugins(home):
 def test_the_users_plugin_of_that_name_stays_untouched(home):
     home.plugin("kit@mk", {"commands/a.md": "A"})
     home.write(f"{PLUGINS}/kit/.antigravity-plugin/plugin.json", {"name": "kit"})
-    result = home.apply()
+    result = home.apply(only="plugins")
     assert {it["reason"] for it in result["findings"]} == {"exists"}
     assert not result["changed"]
 
@@ -166,7 +167,7 @@ def test_a_hook_whose_dependencies_went_with_the_old_version_asks(home, call_too
     old = home.plugin("guard@shop", files)
 
     def decisions():
-        return [it["decision"] for it in call_tool(f"{CONFIG}/plugins/guard/hooks.json", "search_web", {})]
+        return [it["decision"] for it in call_tool(f"{CONFIG}/hooks.json", "search_web", {})]
 
     home.apply()
     assert decisions() == ["deny"]

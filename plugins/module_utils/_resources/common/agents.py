@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ..._agy.binary import find_agy, installed_version
 from ..._agy.tools import Toolset, toolset
-from ..._agy.versions import EITHER_NAMES, NEW_NAMES, OLD_NAMES, features, parse_version
+from ..._agy.versions import EITHER_NAMES, NEW_NAMES, OLD_NAMES, features
 from ..._convert.agent import convert, name_agents
 from ..._model.artifacts import File
 from ..._model.findings import Reason
 from ..._model.setup import Agent
+from .agy_version import agy_version
 from .context import Context
 
 
@@ -26,10 +26,9 @@ def agent_files(
 
 def _possible_toolsets(context: Context) -> list[Toolset]:
     """The best guess first: for an agy that does not answer, what works on all; for one yet to come, the newest."""
-    options = context.options
-    program = None if options.agy_version else find_agy(options.home, options.agy_path)
-    if version := installed_version(program) if program else parse_version(options.agy_version or ""):
+    version, is_installed = context.once(agy_version)
+    if version:
         return [toolset(features(version).tool_names)]
     return list(
-        map(toolset, dict.fromkeys((EITHER_NAMES if program else NEW_NAMES, NEW_NAMES, EITHER_NAMES, OLD_NAMES)))
+        map(toolset, dict.fromkeys((EITHER_NAMES if is_installed else NEW_NAMES, NEW_NAMES, EITHER_NAMES, OLD_NAMES)))
     )

@@ -12,6 +12,7 @@ from ..._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
 from ..._agy.paths import SERVERS_FILE, SERVERS_KEY
 from ..._base.errors import UnreadableError
 from ..._base.files import read_object
+from ..._convert.endpoint import of_source
 from ..._formats.values import as_map
 from ..._model.artifacts import Claim
 from ..._model.options import PROMOTE_PROJECT_MCP
@@ -113,7 +114,11 @@ def _global_names(context: Context) -> dict[str, str]:
     setup = context.setup
     names = {server.name: server.name for server in setup.servers if server.project is None}
     names.update({name: original for (_, original), name in _promoted_left_alone(context).items()})
-    names.update({name: original for (_, original), name in context.once(promoted_names).items()})
+    promoted, policy = context.once(promoted_names), context.options.policy
+    for server in setup.servers if promoted else ():
+        name = promoted.get((server.project, server.name)) if server.project else None
+        if name and not policy.against_server([server.name], of_source(server)):
+            names[name] = server.name
     names.update(_of_plugins_left_alone(context))
     for plugin in setup.plugins:
         folder = context.once(plugin_folders)[plugin.project, plugin.id]

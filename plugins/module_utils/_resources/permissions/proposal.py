@@ -3,129 +3,67 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from ..._agy import permissions as agy
 from ..._base.errors import UnreadableError
-from ..._base.files import MAX_TEXT_BYTES, decode, encode_json, parse_object, read_bytes
-from ..._convert.permission import EQUAL, Form, holds_secret, label, translate
-from ..._formats.values import as_list, as_map
-from ..._model.artifacts import Claim, File, Item, Keep, Output, Part, member
-from ..._model.findings import ADAPTED, BY_POLICY, HELD, MOVED, UNSUPPORTED, Finding, Reason, Subject
+from ..._base.files import MAX_TEXT_BYTES, decode, encode_json, object_or_empty, parse_object, read_bytes
+from ..._convert.permission import EQUAL, WIDER, Form, label
+from ..._formats.values import as_list, as_map, as_text
+from ..._model.artifacts import Claim, File, Item, Keep, Output
+from ..._model.findings import ADAPTED, HELD, MOVED, Finding, Reason, Subject
 from ..._model.options import APPLY_PERMISSIONS, APPROVED_PERMISSIONS
-from ..._model.setup import Rules
-from ..._runtime.rules import permissions as claude
 from ..common.context import Context, Translation
-from .guardrails import INVALID_RULE, NO_SUCH_TOOL, rule_subject, surroundings
+from . import offers
+from .entries import dispatched
+from .modes import unless_chosen
+from .offers import Candidate
 
 PROPOSED = Reason("proposed", HELD, "Review {path}: only what is left in its allow list is applied.", APPLY_PERMISSIONS)
 NOT_REVIEWED = Reason("not_in_review", HELD, "The reviewed proposal does not have it. Add it to {path} to apply it.")
+NEEDS_REVIEW = Reason(
+    "wider_unreviewed", HELD, 'Under agy it allows more than it did. To keep it, add "reviewed": true to {path}.'
+)
 NOT_EQUAL = Reason("rule_differs", ADAPTED, "agy's closest rule is {match}.")
-PROJECT_RULE = Reason(
-    "project_rule", UNSUPPORTED, "agy has no rules for one repository, and it never becomes global. agy will ask."
-)
-INEXPRESSIBLE = Reason(
-    "inexpressible", UNSUPPORTED, "No rule of agy's comes close without allowing far more. agy will ask."
-)
-HAS_SECRET = Reason(
-    "rule_holds_secret", UNSUPPORTED, "It sets a variable or may hold a secret, so it is not copied. agy will ask."
-)
-
-# Alone, these do little. With any arguments, which is all that agy can say, they do anything.
-_OPEN_ENDED = {
-    *("sh", "bash", "zsh", "fish", "python", "python3", "node", "deno", "bun", "ruby", "perl"),
-    *("php", "sudo", "su", "rm", "find", "git", "npm", "npx", "pnpm", "yarn", "uv"),
-    *("docker", "ssh", "curl"),
-}
-
-
-class _Candidate(NamedTuple):
-    subject: Subject
-    form: Form
-    tool: str
 
 
 def allow_rules(context: Context) -> Translation:
-    candidates = []
-    for rules in context.setup.rules:
-        for position, text in enumerate(rules.allow):
-            subject, form = rule_subject(rules, "allow", position, text), _translate(context, rules, text)
-            if isinstance(form, Form):
-                candidates.append(_Candidate(subject, form, rules.tool))
-            else:
-                yield Finding(subject, form)
-    yield from _Proposal(context, _absorbed(candidates)).translate()
+    found = list(offers.candidates(context))
+    yield from (it for it in found if isinstance(it, Finding))
+    yield from _Proposal(context, offers.absorbed([it for it in found if isinstance(it, Candidate)])).translate()
 
 
-def _translate(context: Context, rules: Rules, text: object) -> Form | Reason:
-    rule = claude.parse(text) if isinstance(text, str) else None
-    # Claude Code skips these too, or loads them without their ever matching.
-    if rule is None or rule.tool in ("*", "mcp__*") or (rule.specifier and rule.tool.startswith(("Write", "mcp__"))):
-        return INVALID_RULE
-    if rules.project:
-        return PROJECT_RULE
-    if holds_secret(rule):
-        return HAS_SECRET
-    if not claude.enforceable(rule) or rule.tool.startswith("mcp__claude_ai_"):
-        return NO_SUCH_TOOL
-    form = translate(rule, surroundings(context, rules))
-    if form is None or (rule.tool == "Bash" and (rule.specifier or "").strip().rpartition("/")[2] in _OPEN_ENDED):
-        return INEXPRESSIBLE
-    return BY_POLICY.saying(rule="never_allow_rules") if any(_is_banned(context, it) for it in form.rules) else form
-
-
-def _allowed(context: Context, rule: str) -> Part:
-    return member(context.paths.settings, ("permissions", "allow"), rule)
-
-
-def _is_banned(context: Context, rule: str) -> bool:
-    return any(agy.overlap(rule, pattern) for pattern in context.options.policy.never_allow_rules)
-
-
-def _identity(rule: str) -> tuple[str, ...]:
-    action, steps = agy.parse(rule) or (rule, [])
-    return (action, *steps)
-
-
-def _absorbed(candidates: list[_Candidate]) -> list[_Candidate]:
-    """A rule gives way to a shorter one that covers it. Never to one that a reviewer is likely to strike out:
-    a wider rule, or one that allows everything."""
-    solid = {_identity(rule): rule for _, form, _ in candidates if form.match == EQUAL for rule in form.rules}
-
-    def covering(rule: str) -> str | None:
-        steps = _identity(rule)
-        return next((solid[steps[:length]] for length in range(2, len(steps) + 1) if steps[:length] in solid), None)
-
-    absorbed = []
-    for subject, form, tool in candidates:
-        covers = [cover for cover in map(covering, form.rules) if cover]
-        absorbed.append(_Candidate(subject, Form(covers, EQUAL) if len(covers) == len(form.rules) else form, tool))
-    return absorbed
+def _names(candidate: Candidate) -> list[str]:
+    return [*candidate.form.rules, *(candidate.former.rules if candidate.former else ())]
 
 
 class _Proposal:
-    def __init__(self, context: Context, candidates: list[_Candidate]) -> None:
+    def __init__(self, context: Context, candidates: list[Candidate]) -> None:
         self._context = context
         self._candidates = candidates
         self._path = context.paths.proposal
-        self._details: dict[str, dict[str, str]] = {}
-        for subject, form, _ in candidates:
+        self._is_reviewed = context.options.approved_permissions is not None
+        self._details: dict[str, dict[str, Any]] = {}
+        for subject, _rules, form, former, _scoped in candidates:
+            details = {"origin": subject.source, "from": subject.name, "match": form.match}
             for rule in form.rules:
-                self._details.setdefault(rule, {"origin": subject.source, "from": subject.name, "match": form.match})
+                self._details.setdefault(rule, {**details, **({"formerly": former.rules} if former else {})})
+        self._known = {rule for candidate in candidates for rule in _names(candidate)}
 
     def translate(self) -> Translation:
         context, options = self._context, self._context.options
-        proposal = {"allow": sorted(self._details), "rules": dict(sorted(self._details.items()))}
+        details = dict(sorted({**self._of_projects_not_read(), **self._details}.items()))
+        proposal = {"allow": list(details), "rules": details}
         yield Output("proposal", proposal)
         on_disk = read_bytes(self._path, MAX_TEXT_BYTES)
         is_edited = on_disk is not None and not context.history.wrote_exactly(File(self._path, on_disk))
+        self._is_reviewed |= is_edited
         # agy-migrate's proposal has no `rules`, and is far wider than ours. Unless it was reviewed, ours replaces it.
         if on_disk is not None and not is_edited and b'"rules"' not in on_disk:
             on_disk = None
-        # Once the file is edited or applied it counts as reviewed, and no run may slip a new rule into it.
-        is_applied = options.allows(APPLY_PERMISSIONS, any(map(self._claims_on, self._details)))
+        # Once the file is edited or applied, no run may slip a new rule into it.
+        is_applied = self._may_apply([claim for it in self._candidates for claim in self._claims_on(_names(it), it)])
         is_frozen = is_edited or (on_disk is not None and is_applied)
-        if self._details or is_frozen:
+        if details or is_frozen:
             # It stays for as long as the settings that most rules come from cannot be read.
             claim = Claim("permissions", f"{context.setup.real_path(options.locations['claude'].folder)}/settings.json")
             yield Item(claim, [], [File(self._path, encode_json(proposal))], keep_existing=is_frozen)
@@ -140,65 +78,106 @@ class _Proposal:
             listed = list(self._details)
         yield from self._applied(dict.fromkeys(listed), where)
 
+    def _of_projects_not_read(self) -> dict[str, Any]:
+        """What was proposed for a project stays so while a run cannot, or may not, look at it."""
+        options, setup = self._context.options, self._context.setup
+        stored = as_map(object_or_empty(self._path).get("rules"))
+        origins = {
+            rule: as_text(as_map(it).get("origin")) for rule, it in stored.items() if offers.is_for_a_project(rule)
+        }
+        return {
+            rule: stored[rule] for rule, it in origins.items() if setup.is_unavailable(it) or not options.covers(it)
+        }
+
     def _listed(self, reviewed: bytes | None, where: str) -> list[str]:
         """The rules that may be applied."""
-        approved = self._context.options.approved_permissions
-        rules = (
-            list(approved)
-            if approved is not None
-            else self._reviewed(reviewed)
-            if reviewed is not None
-            else list(self._details)
-        )
+        rules = self._context.options.approved_permissions
+        if rules is None:
+            rules = list(self._details) if reviewed is None else self._reviewed(reviewed)
         for position, rule in enumerate(rules, 1):
-            if not agy.parse(rule):
+            if not offers.is_name(rule):
                 raise UnreadableError(
                     where, f"entry {position} of its allow list is not a rule such as command(git diff)"
                 )
-        return rules
-
-    def _arrived(self, candidate: _Candidate) -> Finding:
-        match = candidate.form.match
-        reason = MOVED if match == EQUAL else NOT_EQUAL.saying(match=match)
-        return Finding(candidate.subject, reason, self._context.paths.settings)
+        return list(rules)
 
     def _reviewed(self, content: bytes) -> list[Any]:
         """The file's allow list, less the rules that we proposed once and the source has since withdrawn."""
         stored = parse_object(self._path, decode(self._path, content))
         if not isinstance(stored.get("allow"), list):
             raise UnreadableError(self._path, "it has no allow list")
-        withdrawn = as_map(stored.get("rules")).keys() - self._details.keys()
+        withdrawn = as_map(stored.get("rules")).keys() - self._known
         return [rule for rule in as_list(stored["allow"]) if not (isinstance(rule, str) and rule in withdrawn)]
 
     def _applied(self, listed: Collection[str], where: str) -> Iterator[Item | Finding]:
-        for candidate in self._candidates:
-            rules = [rule for rule in candidate.form.rules if rule in listed or self._was_approved(rule)]
-            if allowed := list(filter(self._may_apply, rules)):
-                yield self._item(self._arrived(candidate), allowed, candidate.tool)
-            elif rules:
-                yield Finding(candidate.subject, PROPOSED.saying(path=self._path), self._path)
-            else:
-                yield Finding(candidate.subject, NOT_REVIEWED.saying(path=where))
-        for rule in (rule for rule in listed if rule not in self._details and self._may_apply(rule)):
+        yield from (self._of_source(candidate, listed, where) for candidate in self._candidates)
+        for rule in (it for it in listed if it not in self._known and offers.stands_alone(it)):
             subject = Subject("permissions", "allow rule", label(rule), self._path)
-            if _is_banned(self._context, rule):
-                yield Finding(subject, BY_POLICY.saying(rule="never_allow_rules"))
+            if not self._may_apply(self._claims_on([rule], None)):
+                continue
+            if offers.is_banned(self._context, rule):
+                yield Finding(subject, offers.BANNED)
             else:
-                yield self._item(Finding(subject, MOVED, self._context.paths.settings), [rule])
+                yield self._item(subject, MOVED, [rule], [rule], None)
 
-    def _claims_on(self, rule: str) -> frozenset[Claim]:
-        return self._context.history.claims_on(_allowed(self._context, rule).key)
+    def _of_source(self, candidate: Candidate, listed: Collection[str], where: str) -> Item | Finding:
+        subject, form = candidate.subject, candidate.form
+        former = candidate.former.rules if candidate.former else []
 
-    def _may_apply(self, rule: str) -> bool:
-        return self._context.options.allows(APPLY_PERMISSIONS, bool(self._claims_on(rule)))
+        def is_kept(rule: str) -> bool:
+            return rule in listed or self._was_approved(self._claims_on([rule], candidate))
 
-    def _was_approved(self, rule: str) -> bool:
+        rules, earlier = list(filter(is_kept, form.rules)), list(filter(is_kept, former))
+        is_vouched_for = self._is_reviewed or self._was_approved(self._claims_on([*rules, *earlier], candidate))
+        if earlier and not rules:
+            # A reviewer's wider rule stays as they kept it. Any other gives way to the source's own.
+            is_wider = candidate.former and candidate.former.match == WIDER
+            keeps_wider = is_wider and is_vouched_for and not any(offers.is_banned(self._context, it) for it in earlier)
+            form, rules = (Form(earlier, WIDER), earlier) if keeps_wider else (form, form.rules)
+        if not rules:
+            return Finding(subject, NOT_REVIEWED.saying(path=where))
+        if not self._may_apply(self._claims_on([*rules, *earlier], candidate)):
+            return Finding(subject, PROPOSED.saying(path=self._path), self._path)
+        if form.match == WIDER and not is_vouched_for:
+            return Finding(subject, NEEDS_REVIEW.saying(path=self._path), self._path)
+        reason = MOVED if form.match == EQUAL else NOT_EQUAL.saying(match=form.match)
+        return self._item(subject, reason, rules, [*rules, *earlier], candidate)
+
+    def _claims_on(self, rules: list[str], candidate: Candidate | None) -> list[Claim]:
+        """In either form: an earlier release, or a run under an older agy, wrote agy's own rules."""
+        context = self._context
+        parts = [
+            it for rule in rules for it in (offers.granted(context, rule, candidate), offers.as_agys_own(context, rule))
+        ]
+        claims = [claim for it in parts for claim in context.history.claims_on(it.key)]
+        # The mode that asks is written under the same key as one that was approved.
+        return (
+            [it for it in claims if APPLY_PERMISSIONS in it.opt_ins] if any(map(offers.setting_in, rules)) else claims
+        )
+
+    def _may_apply(self, claims: list[Claim]) -> bool:
+        return self._context.options.allows(APPLY_PERMISSIONS, bool(claims))
+
+    def _was_approved(self, claims: list[Claim]) -> bool:
         """A fleet's approval holds until a run brings a new one."""
         is_current = self._context.options.approved_permissions is None
-        return is_current and any(APPROVED_PERMISSIONS in claim.opt_ins for claim in self._claims_on(rule))
+        return is_current and any(APPROVED_PERMISSIONS in claim.opt_ins for claim in claims)
 
-    def _item(self, finding: Finding, rules: list[str], tool: str = "") -> Item:
-        is_approved = self._context.options.approved_permissions is not None or all(map(self._was_approved, rules))
+    def _item(
+        self, subject: Subject, reason: Reason, rules: list[str], known_as: list[str], candidate: Candidate | None
+    ) -> Item:
+        context = self._context
+        is_approved = context.options.approved_permissions is not None or self._was_approved(
+            self._claims_on(known_as, candidate)
+        )
         conditions = (APPLY_PERMISSIONS, APPROVED_PERMISSIONS) if is_approved else (APPLY_PERMISSIONS,)
-        claim = Claim("permissions", finding.subject.source, "", conditions, tool)
-        return Item(claim, [finding], [_allowed(self._context, rule) for rule in rules])
+        project, tool = (candidate.rules.project, candidate.rules.tool) if candidate else (None, "")
+        claim = Claim("permissions", subject.source, project.path if project else "", conditions, tool)
+        parts = [offers.granted(context, rule, candidate) for rule in rules]
+        item = Item(claim, [Finding(subject, reason, parts[0].path)], parts)
+        if setting := offers.setting_in(rules[0]):
+            return unless_chosen(context, item, *setting)
+        if parts[0].path == context.paths.settings:
+            return item
+        item.replaces = [offers.as_agys_own(context, rule).key for rule in known_as]
+        return dispatched(context, item)

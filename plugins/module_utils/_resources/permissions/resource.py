@@ -1,15 +1,25 @@
-"""Permission rules: what blocked still blocks, and what allowed is proposed."""
+"""Permission rules and modes: what blocked still blocks, and what allowed is proposed."""
 
 from __future__ import annotations
 
+from ..._agy.permissions import never_asks
+from ..._model.artifacts import Item, Part
 from ..common.context import Context, Translation
-from .guardrails import company_rules, guardrails
+from ..common.dispatcher import agy_settings
+from .guardrails import checkout_rules, company_rules, guardrails
+from .modes import tightened
 from .proposal import allow_rules
 
 
 def translate(context: Context) -> Translation:
+    allowed = list(allow_rules(context)) if context.setup.sources else []
+    written = [it for item in allowed if isinstance(item, Item) and not item.keep_existing for it in item.artifacts]
+    loosened = {it.key: it.value for it in written if isinstance(it, Part)}
+    is_silent = never_asks({**agy_settings(context), **{key.name: value for key, value in loosened.items()}})
     yield from company_rules(context)
+    yield from checkout_rules(context, [it for it in context.setup.rules if it.is_read_live], never_asks=is_silent)
     for rules in context.setup.rules:
-        yield from guardrails(context, rules)
-    if context.setup.sources:
-        yield from allow_rules(context)
+        if not rules.is_read_live:
+            yield from guardrails(context, rules, never_asks=is_silent)
+        yield from tightened(context, rules, loosened)
+    yield from allowed

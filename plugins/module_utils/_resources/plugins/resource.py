@@ -6,13 +6,10 @@ What agy loads is generated beside that, by the converters of the other resource
 
 from __future__ import annotations
 
-from functools import partial
-
-from ..._agy.paths import HOOKS_FILE, SERVERS_FILE, SERVERS_KEY
+from ..._agy.paths import SERVERS_FILE, SERVERS_KEY
 from ..._base.errors import UnreadableError
 from ..._base.files import encode_json
 from ..._convert.endpoint import of_source
-from ..._convert.hook import convert as convert_hooks
 from ..._convert.server import convert as convert_server
 from ..._convert.server import is_bridged
 from ..._convert.skill import command_files, lost_limits, name_skills, not_among, skill_files
@@ -20,11 +17,12 @@ from ..._convert.variables import USER_CONFIG, fill, option_variable
 from ..._model.artifacts import NODE, Artifact, File, Item, Keep, Key, Link
 from ..._model.findings import RENAMED, UNREADABLE, Finding, Reason, Subject, by_policy, with_differences
 from ..._model.options import BRIDGE_REMOTE_MCP
-from ..._model.setup import Handler, Plugin, Skill
+from ..._model.setup import Handler, Hooks, Plugin, Skill
 from ..common.agents import agent_files
 from ..common.context import Context, Translation
 from ..common.destination import Destination
-from ..common.server_names import claude_names, installed_servers, plugin_folders
+from ..common.dispatcher import add_hooks
+from ..common.server_names import installed_servers, plugin_folders
 from .files import PluginFiles
 
 ORIGINAL_FILES = "source"
@@ -75,13 +73,12 @@ class _Conversion:
         plugin = self._plugin
         self._add_prompts()
         self._add_servers()
-        self._add_hooks()
         # Last, so that agy never loads half a plugin.
         manifest = {"name": self._name, "description": f"The {plugin.name} plugin.", **plugin.about}
         self._artifacts.append(File(f"{self._folder}/plugin.json", encode_json(manifest)))
         renamed = [RENAMED.saying(name=self._name)] if self._name != plugin.name else []
         reason = with_differences([*renamed, *plugin.differences, *self._files.differences])
-        return Item(
+        item = Item(
             self._destination.claim("plugins", plugin.origin, plugin.tool),
             [Finding(subject, reason, self._folder), *self._findings],
             self._artifacts,
@@ -89,6 +86,8 @@ class _Conversion:
             private=[self._folder],
             needs_runtime=self._needs_runtime,
         )
+        add_hooks(self._context, item, self._hooks(), self._folder, self._name)
+        return item
 
     def _report(self, kind: str, name: str, origin: str, reason: Reason, target: str = "") -> None:
         self._findings.append(Finding(Subject("plugins", kind, f"{self._plugin.name}:{name}", origin), reason, target))
@@ -144,23 +143,16 @@ class _Conversion:
         if entries:
             self._artifacts.append(File(target, encode_json({SERVERS_KEY: entries})))
 
-    def _add_hooks(self) -> None:
+    def _hooks(self) -> Hooks:
         plugin = self._plugin
-        target = f"{self._folder}/{HOOKS_FILE}"
         env = {**self._env, **{option_variable(key): value for key, value in plugin.options.items()}}
         if plugin.hooks.is_from_codex:
             env.update({name.removeprefix("CLAUDE_"): value for name, value in self._env.items()})
         linked = [node.target for node in self._files.nodes if isinstance(node, Link)]
-        filled = plugin.hooks._replace(
+        return plugin.hooks._replace(
             handlers=list(map(self._filled, plugin.hooks.handlers)),
-            settings={**plugin.hooks.settings, "env": env, **({"needs": linked} if linked else {})},
+            settings={**plugin.hooks.settings, "env": env, "needs": linked, "plugin": self._folder},
         )
-        server_names = partial(self._context.once, claude_names, plugin.project)
-        findings, config, hook = convert_hooks(filled, "plugins", target, self._context.paths, server_names)
-        self._findings += findings
-        if config:
-            self._artifacts += [config, File(target, encode_json({self._name: hook}))]
-            self._needs_runtime = True
 
     def _filled(self, handler: Handler) -> Handler:
         """A shell gets the values from its environment, where they cannot be taken for commands."""

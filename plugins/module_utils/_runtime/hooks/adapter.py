@@ -5,68 +5,60 @@ agy rejects an answer with one key that it does not know, and at PreToolUse even
 
 from __future__ import annotations
 
-import sys
-
-from ..rules import calls, fastjson
-from . import transcript
-from .handlers import Hooks
+from ..rules import fastjson
+from . import approvals, transcript
+from .guard import Guard
+from .handlers import is_from_codex, missing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from ..rules.calls import Call
+    from .handlers import Handler, Hooks
     from .verdicts import Verdict
 
 # Claude Code gives up after this many forced continuations without a tool call.
 _MOST_CONTINUATIONS = 8
 
 
-def main(config_path: str, agy_event: str) -> None:
-    events: dict[str, Callable[[Hooks], dict[str, Any] | None]] = {
-        "PreToolUse": pre_tool_use,
-        "PostToolUse": post_tool_use,
-        "SessionStart": session_start,
-        "PreInvocation": pre_invocation,
-        "Stop": stop,
-    }
-    hooks = Hooks(config_path, fastjson.load(0))
-    if hooks.apply_here and (answer := events[agy_event](hooks)):
-        sys.stdout.buffer.write(fastjson.line(answer))
-
-
 def pre_tool_use(hooks: Hooks) -> dict[str, Any] | None:
-    translated, judged = _run_for_tool(hooks, "PreToolUse")
-    verdicts = [verdict for _call, verdict in judged]
+    """A denial wins, then a question, then an approval. No hook's approval lifts a rule."""
+    tool_call, guard = hooks.payload["toolCall"], Guard(hooks.config, hooks.session, hooks.payload)
+    judged = _run_for_tool(hooks, "PreToolUse")
+    verdicts = [verdict for _handler, _call, verdict in judged]
     hooks.pending.add(_messages(verdicts))
-    if reason := _reasons(verdicts, "block"):
-        return {"decision": "deny", "reason": reason}
-    if judged and (gone := hooks.missing()):
-        return {"decision": "force_ask", "reason": f"A hook cannot check this call, since {gone} is gone."}
     overwrite: dict[str, Any] = {}
-    for call, verdict in judged:
+    for _handler, call, verdict in judged:
         changes = {} if verdict.updated_input is None else call.overwrite(verdict.updated_input)
-        if changes is None:
+        if changes is None and verdict.decision != "block":
             # Going ahead would do the very thing that the hook meant to change.
             wanted = fastjson.dumps(verdict.updated_input)
-            return {"decision": "deny", "reason": f"A hook changed this call. Make it again with this input: {wanted}"}
-        overwrite.update(changes)
+            verdict.decision, verdict.reason = (
+                "block",
+                f"A hook changed this call. Make it again with this input: {wanted}",
+            )
+        overwrite.update(changes or {})
+    changed = {**tool_call, "args": {**(tool_call.get("args") or {}), **overwrite}}
+    verdicts += [
+        verdict for each in ([tool_call, changed] if overwrite else [tool_call]) for verdict in guard.judge(each)
+    ]
+    if reason := _reasons(verdicts, "block"):
+        return {"decision": "deny", "reason": reason}
     answer: dict[str, Any] = {"overwrite": overwrite} if overwrite else {}
-    decisions = {verdict.decision for verdict in verdicts}
-    if "ask" in decisions:
+    if gone := next(filter(None, (missing(handler) for handler, _call, _verdict in judged)), None):
+        return {"decision": "force_ask", "reason": f"A hook cannot check this call, since {gone} is gone.", **answer}
+    if any(verdict.decision == "ask" for verdict in verdicts):
         return {"decision": "force_ask", "reason": _reasons(verdicts, "ask") or "A hook asks for approval.", **answer}
-    # An approval of one subagent says nothing about the others in the call, and in Codex it grants nothing.
-    if "allow" in decisions and len(translated) == 1 and _is_recent(hooks) and not hooks.from_codex:
+    by_hook = any(verdict.decision == "allow" and hooks.may_approve(handler) for handler, _call, verdict in judged)
+    if _is_recent(hooks) and approvals.approves(guard.rules, hooks.session, changed, by_hook):
         return {"decision": "auto_approve", **answer}
     # To agy, allow means only that its own permissions decide.
     return {"decision": "allow", **answer} if overwrite else None
 
 
 def post_tool_use(hooks: Hooks) -> None:
-    if hooks.payload.get("error") and not hooks.from_codex:
-        return
-    verdicts = [verdict for _call, verdict in _run_for_tool(hooks, "PostToolUse")[1]]
+    verdicts = [verdict for _handler, _call, verdict in _run_for_tool(hooks, "PostToolUse")]
     feedback = _reasons(verdicts, "block")
     hooks.pending.add(_messages(verdicts) + ([["context", f"A hook reports: {feedback}"]] if feedback else []))
 
@@ -115,18 +107,28 @@ def stop(hooks: Hooks) -> dict[str, Any] | None:
     return {"decision": "continue", "reason": reason} if reason else None
 
 
-def _run_for_tool(hooks: Hooks, event: str) -> tuple[list[Call], list[tuple[Call, Verdict]]]:
-    tool_call = hooks.payload["toolCall"]
-    use_id = tool_call.get("id") or f"{hooks.conversation}-{hooks.payload.get('stepIdx', 0)}"
-    translated = calls.translate(tool_call, hooks.session.cwd, hooks.config.get("servers") or {})
-    chosen = [pair for call in translated for pair in hooks.about(event, call)]
+EVENTS = {
+    "PreToolUse": pre_tool_use,
+    "PostToolUse": post_tool_use,
+    "SessionStart": session_start,
+    "PreInvocation": pre_invocation,
+    "Stop": stop,
+}
+
+
+def _run_for_tool(hooks: Hooks, event: str) -> list[tuple[Handler, Call, Verdict]]:
+    use_id = hooks.payload["toolCall"].get("id") or f"{hooks.conversation}-{hooks.payload.get('stepIdx', 0)}"
+    # Claude Code has another event for a call that failed.
+    chosen = [pair for pair in hooks.about(event) if is_from_codex(pair[0]) or not hooks.payload.get("error")]
     jobs = []
     for handler, call in chosen:
         fields = {"tool_name": call.tool, "tool_input": call.input, "tool_use_id": use_id}
+        if call.mcp:
+            fields["mcp_server"] = {"name": call.mcp[0][0]}
         if event == "PostToolUse":
-            fields["tool_response"] = _response(call)
+            fields["tool_response"] = [] if call.mcp else _response(call)
         jobs.append((handler, fields))
-    return translated, [(call, verdict) for (_handler, call), verdict in zip(chosen, hooks.run(event, jobs))]
+    return [(*pair, verdict) for pair, verdict in zip(chosen, hooks.run(event, jobs))]
 
 
 def _response(call: Call) -> dict[str, Any]:
@@ -136,7 +138,9 @@ def _response(call: Call) -> dict[str, Any]:
     if call.tool == "Read":
         return {"type": "text", "file": {"filePath": call.input["file_path"]}}
     echoed = {"file_path": "filePath", "content": "content", "old_string": "oldString", "new_string": "newString"}
-    return {key: call.input[field] for field, key in echoed.items() if field in call.input and call.path}
+    response = {key: call.input[field] for field, key in echoed.items() if field in call.input and call.path}
+    # Whether the file was there before is no longer known.
+    return {"type": "create", **response} if call.tool == "Write" else response
 
 
 def _is_recent(hooks: Hooks) -> bool:

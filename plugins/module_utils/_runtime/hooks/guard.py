@@ -1,101 +1,156 @@
-"""Enforces the deny and ask rules that agy cannot express. It never approves anything."""
+"""Enforces the deny and ask rules, and the limits on files outside the workspace."""
 
 from __future__ import annotations
 
 import os
-import sys
 
-from ..rules import calls, fastjson, permissions, shell_files
+from ..rules import calls, names, permissions, shell_files
 from ..rules.matching import Matcher, has_path
 from ..rules.paths import PathRules, Places
-from ..rules.session import Session, below
-from ..rules.shell_files import CHANGE, READ, WRITE
+from ..rules.session import below
+from ..rules.shell_files import CHANGE, READ
 from ..rules.syntax import TooDeepError
+from ..rules.workspace import Workspace
+from . import checkouts
+from .verdicts import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from ..rules.permissions import Rule
+    from ..rules.session import Session
 
-# The accesses that each list's Read and Edit rules are about. What may not be read may not be overwritten either.
+# What a file tool does. The shell's accesses are READ and CHANGE.
+OPEN, WRITE = "open", "write"
+# The accesses that each kind's Read and Edit rules are about.
 _GOVERNED: dict[str, dict[str, tuple[str, ...]]] = {
-    "deny": {"Read": (READ, WRITE), "Edit": (WRITE, CHANGE)},
-    "ask": {"Read": (READ,), "Edit": (WRITE, CHANGE)},
+    "deny": {"Read": (OPEN, WRITE, READ), "Edit": (WRITE, CHANGE)},
+    "ask": {"Read": (OPEN,), "Edit": (WRITE,)},
+    "protect": {"Edit": (WRITE, CHANGE)},
 }
-_ANSWERS = {"deny": ("deny", "Blocked by the deny rule"), "ask": ("force_ask", "Needs approval under the ask rule")}
+_ANSWERS = {
+    "deny": ("block", "Blocked by the deny rule {rule} in {origin}."),
+    "ask": ("ask", "Needs approval under the ask rule {rule} in {origin}."),
+    "protect": ("ask", "This changes the permission rules in {origin}."),
+}
+# For a limit on reading or on writing: what becomes of each access outside the workspace.
+_CONFINED = {"Read": {OPEN: "block", READ: "ask"}, "Edit": {WRITE: "block"}}
 
 
-def main(config_path: str) -> None:
-    answer = decide(fastjson.load(config_path), fastjson.load(0))
-    if answer:
-        sys.stdout.buffer.write(fastjson.line(answer))
+class RuleList:
+    """The entries of the config's `rules` that are of one kind and from one file."""
+
+    def __init__(self, entries: list[dict[str, Any]], places: Places) -> None:
+        self.first = entries[0]
+        self.kind = self.first["kind"]
+        self.places = places
+        self.servers = {name: original for it in entries for name, original in (it.get("servers") or {}).items()}
+        # Only a list with an exemption numbers its rules.
+        texts = [entry["rule"] for entry in sorted(entries, key=lambda entry: entry.get("position", 0))]
+        self.rules = [rule for text in texts if isinstance(text, str) and (rule := permissions.parse(text))]
 
 
-def decide(config: dict[str, Any], payload: dict[str, Any]) -> dict[str, str] | None:
-    """agy's answer for a tool call, or None to leave it to agy's own permissions."""
-    session = Session(payload)
-    asking = None
-    for key, source in config.get("sources", {}).items():
-        try:
-            answer = _answer(source, session, payload["toolCall"])
-        except TooDeepError:
-            answer = {"decision": "force_ask", "reason": "The command is nested too deeply to check against the rules."}
-        except Exception as error:  # One damaged entry must not switch off the others.
-            print(f"agy-migrate: the guard skipped {key}: {type(error).__name__}: {error}", file=sys.stderr)
-            continue
-        if answer and answer["decision"] == "deny":
-            return answer
-        asking = asking or answer
-    return asking
-
-
-def _answer(source: dict[str, Any], session: Session, tool_call: dict[str, Any]) -> dict[str, str] | None:
-    places = _places(source, session)
-    if places is None:
-        return None
-    matchers = [Matcher(call) for call in calls.translate(tool_call, session.cwd, source.get("servers") or {})]
-    files = [file for matcher in matchers for file in _files(matcher, places.home)]
-    for kind, (decision, wording) in _ANSWERS.items():
-        listed = [
-            rule for text in source.get(kind) or () if isinstance(text, str) and (rule := permissions.parse(text))
+class Guard:
+    def __init__(self, config: dict[str, Any], session: Session, payload: dict[str, Any]) -> None:
+        self._session = session
+        self._doubts: list[Verdict] = []
+        # agy reads skills and writes its plans with the same tools as any other file.
+        self._writable = list(filter(None, [payload.get("artifactDirectoryPath")]))
+        self._readable = [
+            *self._writable,
+            f"{session.home}/.gemini/config",
+            f"{session.home}/.gemini/.agy-migrate/detached",
+            os.devnull,
         ]
-        by_call = (rule for rule in listed if not has_path(rule) and any(matcher.matches(rule) for matcher in matchers))
-        rule = next(by_call, None) or _covering(listed, _GOVERNED[kind], files, places)
-        if rule:
-            return {"decision": decision, "reason": f"{wording} {rule.text} in {source['origin']}."}
-    return None
+        entries = list(config.get("rules", {}).values())
+        for shared in config.get("checkouts", {}).values():
+            for path, folder in checkouts.files(session):
+                try:
+                    entries += checkouts.rules_in(path, folder, shared)
+                except checkouts.UnreadableError:
+                    self._doubts.append(Verdict("ask", f"The permission rules in {path} cannot be read. Fix the file."))
+        grouped: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
+        for entry in entries:
+            grouped.setdefault(
+                tuple(map(entry.get, ("kind", "origin", "project", "anchor", "in_subfolders"))), []
+            ).append(entry)
+        self.rules = [RuleList(listed, places) for listed in grouped.values() if (places := self._places(listed[0]))]
 
+    def judge(self, tool_call: dict[str, Any]) -> list[Verdict]:
+        verdicts = list(self._doubts)
+        # Only an MCP call reads differently from one list to the next, and a command is slow to read.
+        readings: dict[Any, tuple[list[Matcher], list[tuple[str, str]]]] = {}
+        for listed in (it for it in self.rules if it.kind != "allow"):
+            key = id(listed) if "mcp" in tool_call["name"] else None
+            try:
+                if key not in readings:
+                    matchers = list(map(Matcher, calls.translate(tool_call, self._session.cwd, listed.servers)))
+                    readings[key] = matchers, [file for it in matchers for file in _files(it, listed.places.home)]
+            except TooDeepError:
+                return [*verdicts, Verdict("ask", "The command is nested too deeply to check against the rules.")]
+            matchers, files = readings[key]
+            if listed.kind == "confine":
+                verdicts += self._outside(listed, files)
+            elif rule := _matching(listed, matchers) or _covering(listed, files):
+                decision, wording = _ANSWERS[listed.kind]
+                verdicts.append(Verdict(decision, wording.format(rule=rule.text, origin=listed.first["origin"])))
+        return verdicts
 
-def _places(source: dict[str, Any], session: Session) -> Places | None:
-    """Where the source's paths start, or None if it belongs to a project that the session is not in."""
-    anchor, project = source["anchor"], source.get("project")
-    if not project:
-        return Places(source["home"], [anchor], session.folders)
-    roots = session.roots_of(project)
-    if not roots:
-        return None
-    inner = below(anchor, project)
-    # In Claude Code, a project's `/x` starts where the session did, which may be a subfolder or a worktree.
-    anchors = [] if inner is None else [*roots, *(os.path.join(root, inner) for root in roots.values())]
-    return Places(source["home"], list(dict.fromkeys([anchor, *anchors])), [*roots, *roots.values()])
+    def _places(self, entry: dict[str, Any]) -> Places | None:
+        """Where the entry's paths start, or None if it belongs to a project that the session is not in."""
+        session, anchor, project = self._session, entry["anchor"], entry.get("project")
+        if not project:
+            return Places(entry["home"], [anchor], session.folders)
+        roots = session.roots_of(project)
+        if not roots:
+            return None
+        inner = below(anchor, project)
+        # In Claude Code, a project's `/x` starts where the session did, which may be a subfolder or a worktree.
+        anchors = [] if inner is None else [*roots, *(os.path.join(root, inner) for root in roots.values())]
+        return Places(entry["home"], list(dict.fromkeys([anchor, *anchors])), [*roots, *roots.values()])
+
+    def _outside(self, listed: RuleList, files: list[tuple[str, str]]) -> list[Verdict]:
+        session = self._session
+        extra = [it for it in listed.first.get("folders", ()) if not it["project"] or session.roots_of(it["project"])]
+        inside = Workspace([*session.workspace, *(os.path.join(session.start, it["folder"]) for it in extra)])
+        reason = f"is outside the working folders, and {listed.first['origin']} forbids that."
+        return [
+            Verdict(_CONFINED[rule.tool][access], f"{os.path.normpath(path)} {reason}")
+            for rule in listed.rules
+            for access, path in files
+            if access in _CONFINED[rule.tool] and not (inside.holds(path) or self._is_for_agy(access, path, listed))
+        ]
+
+    def _is_for_agy(self, access: str, path: str, listed: RuleList) -> bool:
+        folders = self._writable if access == WRITE else [*self._readable, *listed.first.get("readable", ())]
+        return any(below(os.path.normpath(path), folder) is not None for folder in folders)
 
 
 def _files(matcher: Matcher, home: str) -> list[tuple[str, str]]:
     call = matcher.call
     if matcher.script:
         return shell_files.accessed(matcher.script, call.folder, home)
-    return [(READ if permissions.PATH_ACCESS[call.tool] == "Read" else WRITE, call.path)] if call.path else []
+    return [(WRITE if call.tool in names.WRITING_TOOLS else OPEN, call.path)] if call.path else []
 
 
-def _covering(
-    listed: list[Rule], governed: dict[str, tuple[str, ...]], files: list[tuple[str, str]], places: Places
-) -> Rule | None:
-    for family, accesses in governed.items():
+def _matching(listed: RuleList, matchers: list[Matcher]) -> Rule | None:
+    # What may not be read may not be overwritten either.
+    overwrites = listed.kind == "deny" and any(it.call.tool in names.WRITING_TOOLS for it in matchers)
+    for rule in listed.rules:
+        if not has_path(rule) and ((overwrites and rule.tool == "Read") or any(it.matches(rule) for it in matchers)):
+            return rule
+    return None
+
+
+def _covering(listed: RuleList, files: list[tuple[str, str]]) -> Rule | None:
+    for family, accesses in _GOVERNED[listed.kind].items():
         paths = [path for access, path in files if access in accesses]
-        family_rules = [rule for rule in listed if has_path(rule) and permissions.PATH_ACCESS[rule.tool] == family]
+        family_rules = [
+            rule for rule in listed.rules if has_path(rule) and permissions.PATH_ACCESS[rule.tool] == family
+        ]
         if paths and family_rules:
-            rule = next(filter(None, map(PathRules(family_rules, places).covering, paths)), None)
+            rule = next(filter(None, map(PathRules(family_rules, listed.places).covering, paths)), None)
             if rule:
                 return rule
     return None

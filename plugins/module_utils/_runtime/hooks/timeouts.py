@@ -7,14 +7,14 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-_ONE_DAY = 86400
+ONE_DAY = 86400
 
 
 def time_limit(event: str, handler: Mapping[str, Any]) -> float:
     """In seconds. The cap keeps a value meant as milliseconds within what agy and the system can count."""
     if handler.get("async"):
-        return _ONE_DAY
+        return ONE_DAY
     seconds = handler.get("timeout")
     if isinstance(seconds, (int, float)) and seconds > 0:
-        return min(seconds, _ONE_DAY)
+        return min(seconds, ONE_DAY)
     return 30 if event == "UserPromptSubmit" else 600

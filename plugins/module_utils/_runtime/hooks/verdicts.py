@@ -9,16 +9,23 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LONGEST_TEXT = 10_000
-_TOP_FIELDS = {"continue": bool, "stopReason": str, "systemMessage": str, "reason": str, "hookSpecificOutput": dict}
-_SPECIFIC_FIELDS: dict[str, type] = {"additionalContext": str, "permissionDecisionReason": str, "updatedInput": dict}
+_TOP_FIELDS = {
+    **dict.fromkeys(("continue", "suppressOutput"), bool),
+    **dict.fromkeys(("stopReason", "systemMessage", "reason", "decision"), str),
+    "hookSpecificOutput": dict,
+}
+_SPECIFIC_FIELDS: dict[str, type] = {
+    **dict.fromkeys(("additionalContext", "permissionDecision", "permissionDecisionReason"), str),
+    "updatedInput": dict,
+}
 _DECISIONS = {None: "", "approve": "allow", "block": "block"}
 _PERMISSIONS = {None: "", "allow": "allow", "ask": "ask", "deny": "block", "defer": ""}
 
 
 class Verdict:
-    def __init__(self) -> None:
-        self.decision = ""  # or allow, ask, block
-        self.reason = ""
+    def __init__(self, decision: str = "", reason: str = "") -> None:
+        self.decision = decision  # or allow, ask, block
+        self.reason = reason
         self.updated_input: dict[str, Any] | None = None
         self.context = ""  # for the model
         self.notice = ""  # for the user
@@ -27,7 +34,9 @@ class Verdict:
 
 def read(event: str, handler: dict[str, Any], status: int | None, stdout: str, stderr: str) -> Verdict:
     """A status of None is a timeout."""
-    verdict, failure = Verdict(), ""
+    verdict, failure, stdout = Verdict(), "", stdout.removeprefix("\ufeff").strip()
+    if _goes_async(stdout):
+        return verdict
     if status is None:
         failure = "it timed out"
     elif stdout.startswith("{") and stdout.endswith("}"):
@@ -52,8 +61,16 @@ def read(event: str, handler: dict[str, Any], status: int | None, stdout: str, s
             verdict.notice = message[:_LONGEST_TEXT]
     if verdict.decision == "block":
         verdict.reason = verdict.reason[:_LONGEST_TEXT] or f"Blocked by a {event} hook."
-    verdict.context = verdict.context[:_LONGEST_TEXT]
     return verdict
+
+
+def _goes_async(stdout: str) -> bool:
+    """A hook that starts its output with `{"async": true}` gives up its say."""
+    first = stdout.partition("\n")[0]
+    try:
+        return first.startswith("{") and '"async"' in first and fastjson.loads(first).get("async") is True
+    except ValueError:
+        return False
 
 
 def _from_json(event: str, answer: dict[str, Any]) -> Verdict:
@@ -68,7 +85,8 @@ def _from_json(event: str, answer: dict[str, Any]) -> Verdict:
     verdict.decision = _DECISIONS[answer.get("decision")]
     verdict.reason = answer.get("reason") or ""
     if event == "PreToolUse":
-        verdict.decision = _PERMISSIONS[specific.get("permissionDecision")] or verdict.decision
+        permission = _PERMISSIONS[specific.get("permissionDecision")]
+        verdict.decision = "block" if verdict.decision == "block" else permission or verdict.decision
         verdict.reason = specific.get("permissionDecisionReason") or verdict.reason
         verdict.updated_input = specific.get("updatedInput")
     verdict.context = specific.get("additionalContext") or ""
@@ -80,5 +98,5 @@ def _from_json(event: str, answer: dict[str, Any]) -> Verdict:
 
 def _check(answer: dict[str, Any], fields: dict[str, type]) -> None:
     for field, kind in fields.items():
-        if answer.get(field) is not None and not isinstance(answer[field], kind):
+        if field in answer and not isinstance(answer[field], kind):
             raise TypeError(field)

@@ -40,7 +40,9 @@ class Call:
         """A MultiEdit as one Edit, for hooks written since Claude Code dropped that tool."""
         edits = self.input["edits"]
         joined = {field: "\n".join(edit[field] for edit in edits) for field in ("old_string", "new_string")}
-        edit = Call("Edit", {"file_path": self.input.get("file_path", ""), **joined}, self.agy_keys)
+        edit = Call(
+            "Edit", {"file_path": self.input.get("file_path", ""), **joined, "replace_all": False}, self.agy_keys
+        )
         edit.path = self.path
         return edit
 
@@ -85,6 +87,8 @@ def _built_in(name: str, arguments: dict[str, Any], cwd: str) -> Call:
     if tool in ("Write", "Edit"):
         # An empty text may be left out of the payload, but hooks count on the field.
         call.input.update({field: "" for field in keys if field not in call.input and field != "replace_all"})
+    if tool == "Edit":
+        call.input.setdefault("replace_all", False)
     if tool == "MultiEdit":
         call.input["edits"] = [
             {"old_string": chunk.get("TargetContent", ""), "new_string": chunk.get("ReplacementContent", "")}

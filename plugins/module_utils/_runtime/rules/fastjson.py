@@ -32,7 +32,7 @@ def loads(text: str) -> Any:
 def load(source: str | int) -> Any:
     """The value in a file, given by path or descriptor. A descriptor stays open, so that no pipe takes its number."""
     with open(source, encoding="utf-8", errors="replace", closefd=isinstance(source, str)) as file:
-        return loads(file.read())
+        return loads(file.read().removeprefix("\ufeff"))
 
 
 def dumps(value: object) -> str:

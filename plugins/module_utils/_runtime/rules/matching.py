@@ -33,23 +33,20 @@ class Matcher:
 
     def is_about_tool(self, rule: Rule) -> bool:
         call = self.call
-        # Read and Edit each stand for a family of tools.
-        if rule.tool == PATH_ACCESS.get(call.tool):
-            return True
         if any(rule.tool == f"mcp__{server}" for server, _tool in call.mcp):
             return True
-        return any(wildcards.matches(rule.tool, name) for name in call.names())
+        # Claude Code now makes several edits with Edit too.
+        return any(wildcards.matches(rule.tool, it) for it in (*call.names(), call.tool.replace("MultiEdit", "Edit")))
 
     def _specifier_matches(self, specifier: str) -> bool:
         call = self.call
         if self._spellings:
             return self._spellings.match(specifier)
         if call.tool == "WebFetch" and specifier.startswith("domain:"):
-            return _domain_matches(specifier.removeprefix("domain:"), _host(call.input.get("url", "")))
+            return domain_matches(specifier.removeprefix("domain:"), host_of(call.input.get("url", "")))
         if call.tool == "WebSearch":
             return bool(specifier == call.input.get("query"))
         if call.tool == "Agent":
-            # agy knows a plugin's agent without the `plugin:` in front.
             agent = call.input.get("subagent_type", "").lower()
             return any(wildcards.matches(name.lower(), agent) for name in _agent_names(specifier))
         return False
@@ -69,11 +66,16 @@ def has_path(rule: Rule) -> bool:
 
 
 def _agent_names(specifier: str) -> list[str]:
-    short = specifier.rpartition(":")[2]
-    return [specifier] if "*" in short else [specifier, short]
+    """Under agy an agent has no `plugin:` in front, is in kebab case, and may have `-agent` after a reserved name."""
+    short = specifier.split(":", 1)[-1].lower()
+    words = "".join(it if it == "*" or (it.isascii() and it.isalnum()) else " " for it in short).split()
+    renamed = "-".join(words)
+    if renamed == "*":
+        return [specifier]
+    return [specifier, short, renamed, *([f"{renamed}-agent"] if renamed in tools.RESERVED_AGENTS else [])]
 
 
-def _host(url: str) -> str:
+def host_of(url: str) -> str:
     """Without urllib, which takes longer to import than everything else here takes to run."""
     scheme, separator, rest = url.strip().partition("://")
     authority = rest if separator and scheme.isalpha() else url.strip()
@@ -83,7 +85,7 @@ def _host(url: str) -> str:
     return host[: host.find("]") + 1] if host.startswith("[") else host.partition(":")[0]
 
 
-def _domain_matches(pattern: str, host: str) -> bool:
+def domain_matches(pattern: str, host: str) -> bool:
     """A star stands for one label or part of one, but for any number of them when it is the whole first label."""
     wanted, labels = (name.strip().lower().rstrip(".").split(".") for name in (pattern, host))
     if wanted[0] == "*":

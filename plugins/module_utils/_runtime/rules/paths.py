@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from . import wildcards
-from .session import below
+from .session import below, folded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ class Pattern:
 
     def __init__(self, text: str) -> None:
         self.exempts = text.startswith("!")
-        text = text.removeprefix("!").removeprefix("./").lower().removesuffix("/**")
+        text = folded(text.removeprefix("!").removeprefix("./")).removesuffix("/**")
         self._folders_only = text.endswith("/")
         self._segments = [segment for segment in text.split("/") if segment] or ["**"]
         if "/" not in text.rstrip("/"):
@@ -54,10 +54,15 @@ class PathRules:
         relative: list[tuple[Pattern, Rule]] = []
         self._groups = [(_with_real(places.current), relative)]
         self._whole: list[tuple[list[str], Rule]] = []
+        # Where a name in a relative rule leads, if it is a link, and that name's own path.
+        self._links: list[tuple[str, str]] = []
         for rule in rules:
             text = (rule.specifier or "").strip()
             if not text.startswith(("/", "~/")) and text != "~":
                 relative.append((Pattern(text), rule))
+                if literal := _split(text)[0]:
+                    named = (os.path.normpath(f"{folder}/{literal}") for folder in places.current)
+                    self._links += [(_with_real([it])[-1], folded(it)) for it in named if os.path.islink(it)]
                 continue
             starts, pattern = _anchored(text, places)
             if pattern in ("", "**"):
@@ -68,7 +73,9 @@ class PathRules:
     def covering(self, path: str) -> Rule | None:
         """The rule that covers the path, as it is spelled or where its links lead."""
         is_folder = os.path.isdir(path)
-        for spelling in _with_real([path]):
+        spellings = _with_real([path])
+        inners = ((name, below(spellings[-1], target)) for target, name in self._links)
+        for spelling in (*spellings, *(f"{name}/{inner}".rstrip("/") for name, inner in inners if inner is not None)):
             for starts, rule in self._whole:
                 if any(below(spelling, start) is not None for start in starts):
                     return rule
@@ -77,6 +84,25 @@ class PathRules:
                     if deciding := _deciding(patterns, inner.split("/"), is_folder):
                         return deciding
         return None
+
+
+def allows(rule: Rule, path: str, places: Places) -> bool:
+    """An allow rule has to cover the path both as it is spelled and where its links lead."""
+    text = (rule.specifier or "").strip()
+    if text.startswith(("/", "~/")):
+        roots, text = _roots(text, places), "/" + text.removeprefix("~").lstrip("/")
+    else:
+        # Unlike in a deny rule, `x/**` is the x at the top only.
+        roots, text = places.current, "/" + text.removeprefix("./") if "/" in text.rstrip("/") else text
+    pattern = Pattern("**" if text == "/**" else text)
+    # Nor does it cover x itself.
+    least = len(text.strip("/").split("/")) if text.endswith("/**") else 1
+
+    def covers(spelling: str) -> bool:
+        inners = (inner.split("/") for root in _with_real(roots) if (inner := below(spelling, root)))
+        return any(len(parts) >= least and pattern.depths(parts, False) for parts in inners)
+
+    return not pattern.exempts and text != "/" and all(map(covers, _with_real([path])))
 
 
 def _deciding(patterns: list[tuple[Pattern, Rule]], parts: list[str], is_folder: bool) -> Rule | None:
@@ -89,20 +115,28 @@ def _deciding(patterns: list[tuple[Pattern, Rule]], parts: list[str], is_folder:
 
 def _anchored(text: str, places: Places) -> tuple[list[str], str]:
     """Where the literal start of a rule leads, through links too, and the pattern that is left."""
-    roots = ["/"] if text.startswith("//") else places.anchors if text.startswith("/") else [places.home]
-    segments = text.removeprefix("~").lstrip("/").split("/")
+    literal, pattern = _split(text.removeprefix("~").lstrip("/"))
+    return _with_real([os.path.join(root, literal) for root in _roots(text, places)]), pattern
+
+
+def _roots(text: str, places: Places) -> list[str]:
+    return ["/"] if text.startswith("//") else places.anchors if text.startswith("/") else [places.home]
+
+
+def _split(text: str) -> tuple[str, str]:
+    """The literal segments at the start of a pattern, and the rest."""
+    segments = text.replace("\0", "").split("/")
     literal = next((n for n, segment in enumerate(segments) if set(segment) & set("*?[\\")), len(segments))
-    targets = _with_real([os.path.join(root, *segments[:literal]) for root in roots])
-    return targets, "/".join(segments[literal:])
+    return "/".join(segments[:literal]), "/".join(segments[literal:])
 
 
 def _with_real(paths: list[str]) -> list[str]:
-    """The paths as spelled and with links followed, in lower case."""
+    """The paths as spelled and with links followed, folded."""
     spellings = []
     for path in paths:
         # normpath keeps two leading slashes, and realpath refuses a null character.
         path = "/" + path.lstrip("/").replace("\0", "")
-        spellings += [os.path.normpath(path).lower(), os.path.realpath(path).lower()]
+        spellings += [folded(os.path.normpath(path)), folded(os.path.realpath(path))]
     return list(dict.fromkeys(spellings))
 
 

@@ -59,3 +59,8 @@ def enforceable(rule: Rule) -> bool:
     if rule.tool.startswith(("mcp__", "*")):
         return rule.specifier is None or bool(separator)
     return any(wildcards.matches(rule.tool, tool) for tool in tools.CLAUDE_TOOLS)
+
+
+def needs_an_older_agy(rule: Rule) -> bool:
+    """Since 1.2.7 agy searches and lists through the shell."""
+    return rule.specifier is None and rule.tool in ("Grep", "Glob", "LS")

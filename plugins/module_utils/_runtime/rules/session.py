@@ -15,52 +15,75 @@ def below(path: str, folder: str) -> str | None:
     return path[len(prefix) :] if f"{path}/".startswith(prefix) else None
 
 
+def folded(path: str) -> str:
+    """One spelling for all that a Mac's disk takes for the same name."""
+    if path.isascii():
+        return path.lower()
+    import unicodedata
+
+    return unicodedata.normalize("NFC", path).lower()
+
+
 def located(path: str, folder: str) -> str:
     """A tool's path as an absolute one. Any `..` stays, since its meaning depends on the links before it."""
     return os.path.join(folder, os.path.expanduser(path.removeprefix("file://")))
 
 
+class Checkout:
+    """The git checkout that holds a folder. A home under git is none: its folders are no one project."""
+
+    def __init__(self, folder: str, home: str) -> None:
+        self.folder = top = os.path.realpath(folder)
+        while top not in ("/", home) and not os.path.lexists(f"{top}/.git"):
+            top = os.path.dirname(top)
+        self.top = "" if top in ("/", home) else top
+        # The main checkout, if this is a linked worktree.
+        self.main = ""
+        if self.top:
+            git_folder = os.path.join(top, _first_line(f"{top}/.git").removeprefix("gitdir: "))
+            if common := _first_line(f"{git_folder}/commondir"):
+                self.main = os.path.realpath(os.path.join(git_folder, common)).removesuffix("/.git")
+
+
 class Session:
-    def __init__(self, payload: dict[str, Any], usual_folder: str | None = None) -> None:
-        """agy may name no folder at all, and it runs hooks in its own. `usual_folder` stands in then."""
+    def __init__(self, payload: dict[str, Any]) -> None:
+        self.home = os.path.realpath(os.path.expanduser("~"))
         named = [*(payload.get("workspacePaths") or ()), payload.get("cwd")]
         known = [os.path.normpath(located(folder, "/")) for folder in named if folder]
-        self.folders = list(dict.fromkeys(known)) or [usual_folder or "/"]
+        # agy may name no folder at all, and it runs hooks in its own.
+        self.folders = list(dict.fromkeys(known)) or [self.home]
         self.start = self.folders[0]
         self.cwd = known[-1] if payload.get("cwd") else self.start
-        self._checkouts: dict[str, tuple[str, tuple[str, str] | None]] = {}
-
-    def root_of(self, project: str, folder: str) -> str | None:
-        """The top of the copy of the project that holds the folder: the project itself, or a linked worktree."""
-        if folder not in self._checkouts:
-            real = os.path.realpath(folder)
-            self._checkouts[folder] = (real, _linked_worktree(real))
-        real, linked = self._checkouts[folder]
-        real_project = os.path.realpath(project)
-        if linked:
-            worktree, main = linked
-            inner = below(real_project, main)
-            if inner is not None and below(real, os.path.join(worktree, inner)) is not None:
-                return os.path.normpath(os.path.join(worktree, inner))
-        return project if below(real, real_project) is not None else None
+        # The folders that the session was opened on. `cwd` may have wandered out of them.
+        self.workspace = known[:-1] if payload.get("cwd") and known[:-1] else known
+        self.checkouts = {folder: Checkout(folder, self.home) for folder in self.folders}
+        self._roots: dict[str, dict[str, str]] = {}
 
     def roots_of(self, project: str) -> dict[str, str]:
-        """That top for each of the session's folders that is in the project."""
-        return {folder: root for folder in self.folders if (root := self.root_of(project, folder))}
+        """For each of the session's folders that is in the project, the project's top there: its own, or its place
+        in a linked worktree. A project ends at another repository, and one that is in none is just its folder."""
+        if project not in self._roots:
+            roots = {folder: _root(project, checkout) for folder, checkout in self.checkouts.items()}
+            self._roots[project] = {folder: root for folder, root in roots.items() if root}
+        return self._roots[project]
+
+    def starts_at(self, project: str) -> bool:
+        """Whether the session was started at the project's top."""
+        root = self.roots_of(project).get(self.start)
+        return root is not None and folded(os.path.realpath(root)) == folded(self.checkouts[self.start].folder)
 
 
-def _linked_worktree(folder: str) -> tuple[str, str] | None:
-    """The linked git worktree that holds the folder, and its main checkout."""
-    while not os.path.lexists(f"{folder}/.git"):
-        if folder == "/":
-            return None
-        folder = os.path.dirname(folder)
-    git_folder = os.path.join(folder, _first_line(f"{folder}/.git").removeprefix("gitdir: "))
-    common = _first_line(f"{git_folder}/commondir")
-    if not common:
+def _root(project: str, checkout: Checkout) -> str | None:
+    real = os.path.realpath(project)
+    inner = below(real, checkout.main) if checkout.main else None
+    if inner is not None and below(checkout.folder, os.path.join(checkout.top, inner)) is not None:
+        return os.path.normpath(os.path.join(checkout.top, inner))
+    # The project as the session spells it, which on a case-blind disk may be another way.
+    depth = real.count("/") + 1
+    same = "/".join(checkout.folder.split("/")[:depth])
+    if same != real and not (folded(same) == folded(real) and os.path.isdir(real) and os.path.samefile(same, real)):
         return None
-    repository = os.path.realpath(os.path.join(git_folder, common))
-    return folder, repository.removesuffix("/.git")
+    return project if same == checkout.folder or (checkout.top and below(same, checkout.top) is not None) else None
 
 
 def _first_line(path: str) -> str:

@@ -4,26 +4,31 @@ from __future__ import annotations
 
 import os
 
-from .shell import unwrapped
 from .syntax import Command, Script, Word
+from .variables import filled_in
+from .wrappers import program_of, unwrapped
 
-# What is done to a file. WRITE sets its contents; CHANGE is any other change, such as removing it.
-READ, WRITE, CHANGE = "read", "write", "change"
+# What is done to a file. CHANGE is anything that an Edit rule is about.
+READ, CHANGE = "read", "change"
 
 # Without a limit, each `cd` into a folder that is not there would make the next one costlier.
 _LONGEST_GUESS = 256
 _READERS = (
     *("cat", "bat", "tac", "nl", "head", "tail", "less", "more", "wc", "sort", "uniq", "cut", "paste", "column"),
-    *("diff", "cmp", "comm", "od", "xxd", "hexdump", "strings", "base64", "file", "source", "."),
+    *("diff", "cmp", "comm", "od", "xxd", "hexdump", "strings", "base64", "file", "stat", "rev", "fold", "fmt", "pr"),
+    *("expand", "unexpand", "numfmt", "tsort", "md5sum", "sha1sum", "sha256sum", "ls", "find", "cd"),
 )
-_LISTERS = ("ls", "tree", "find")
+# `export $(cat .env)` loads variables, as `source .env` does, and shows them to nobody.
+_LOADERS = ("export", "env", "eval", "source", ".")
 _GREP_OPTIONS = "-A -B -C -m -d --include --exclude --exclude-dir --max-count --context"
 # Programs whose first operand is a pattern or script, and those of their other options that take a value.
 _SEARCHERS = {
     **dict.fromkeys(("grep", "egrep", "fgrep"), _GREP_OPTIONS),
     "rg": "-A -B -C -m -g -t -T -r -j -M --glob --iglob --type --type-not --max-count --max-depth --context",
     **dict.fromkeys(("awk", "gawk"), "-F -v"),
-    **dict.fromkeys(("sed", "jq", "yq"), ""),
+    **dict.fromkeys(("sed", "yq"), ""),
+    "jq": "--indent",
+    "git grep": "-A -B -C -m --max-depth",
 }
 _VALUE_OPTIONS = {
     **_SEARCHERS,
@@ -31,32 +36,44 @@ _VALUE_OPTIONS = {
     "cut": "-d -f -c -b",
     "diff": "-x --exclude",
     "ls": "-I --ignore",
-    "tree": "-I -P -L",
+    "git diff": "-S -G",
+    "stat": "-c -f --format",
+    "sort": "-k -t",
     "mkdir": "-m",
     "touch": "-d -t -r",
     "truncate": "-s",
 }
 _ACCESS = {
-    **dict.fromkeys((*_READERS, *_LISTERS, *_SEARCHERS, "cp"), READ),
-    **dict.fromkeys(("tee", "truncate", "mv"), WRITE),
-    **dict.fromkeys(("rm", "rmdir", "unlink", "shred", "touch", "mkdir"), CHANGE),
+    **dict.fromkeys((*_READERS, *_SEARCHERS, "git diff", "cp"), READ),
+    **dict.fromkeys(("tee", "truncate", "mv", "rm", "rmdir", "unlink", "shred", "touch", "mkdir"), CHANGE),
 }
+# jq's options that take a name and then a value, and whether that value is a file.
+_JQ_PAIRS = {"--arg": False, "--argjson": False, "--rawfile": True, "--slurpfile": True}
+
+
+def opens_files(program: str) -> bool:
+    return program in _ACCESS or program == "git"
+
+
+def changes_files(program: str) -> bool:
+    return _ACCESS.get(program) == CHANGE or program in ("cp", "sed")
 
 
 def accessed(script: Script, folder: str, home: str) -> list[tuple[str, str]]:
     """Each access and its absolute path, for a command line that starts in the folder."""
     found = []
     folders: dict[tuple[int, ...], list[str]] = {(): [folder]}
-    for command in script.commands:
+    loading = {id(inner) for it in script.commands if it.words and it.words[0].text in _LOADERS for inner in it.inner}
+    for written, command in zip(script.commands, filled_in(script)):
         shell = command.shell
         while shell not in folders:
             shell = shell[:-1]
-        words = unwrapped(command)
-        program = os.path.basename(words[0].text) if words else ""
+        words = unwrapped(command.words)
+        program = program_of(words[0]) if words else ""
         for here in folders[shell]:
-            for access, word in _redirected(command):
-                found += [(access, path) for path in _paths(word, here, home)]
-            found += _arguments(program, words[1:], here, home)
+            named = [(access, located(word, here, home)) for access, word in _redirected(command)]
+            named += _arguments(program, words[1:], here, home)
+            found += [(access, path) for access, path in named if access == CHANGE or id(written) not in loading]
         if program == "popd" or [word.text for word in words] == ["cd", "-"]:
             folders[command.shell] = [folders[shell][-1], folder]
         elif program in ("cd", "pushd"):
@@ -66,7 +83,7 @@ def accessed(script: Script, folder: str, home: str) -> list[tuple[str, str]]:
 
 def _after_cd(operands: list[Word], before: list[str], home: str) -> list[str]:
     """Where the shell may be. A folder that is not there yet may be made first, or the `cd` may fail."""
-    target = os.path.normpath(_paths(operands[0], before[-1], home)[-1]) if operands else home
+    target = os.path.normpath(located(operands[0], before[-1], home)) if operands else home
     if os.path.isdir(target):
         return [target]
     return [before[0], target] if len(target) <= _LONGEST_GUESS else before[:1]
@@ -74,7 +91,7 @@ def _after_cd(operands: list[Word], before: list[str], home: str) -> list[str]:
 
 def _redirected(command: Command) -> list[tuple[str, Word]]:
     return [
-        (READ if operator == "<" else WRITE, target)
+        (READ if operator == "<" else CHANGE, target)
         for operator, target in command.redirections
         if not operator.startswith("<<") and not (operator.endswith("&") and target.text.strip("0123456789-") == "")
     ]
@@ -82,20 +99,37 @@ def _redirected(command: Command) -> list[tuple[str, Word]]:
 
 def _arguments(program: str, words: list[Word], folder: str, home: str) -> list[tuple[str, str]]:
     if program == "dd":
-        sides = {"if=": READ, "of=": WRITE}
-        named = [(sides[word.text[:3]], word.text[3:]) for word in words if word.text[:3] in sides]
-        return [(access, _paths(Word(text, text, False), folder, home)[0]) for access, text in named]
+        sides = {"if=": READ, "of=": CHANGE}
+        return [(sides[it.text[:3]], located(_value_in(it), folder, home)) for it in words if it.text[:3] in sides]
+    if program == "git":
+        program, words, folder = _git_subcommand(words, folder, home)
     if program not in _ACCESS:
         return []
-    access = WRITE if program == "sed" and any(_edits_in_place(word.text) for word in words) else _ACCESS[program]
-    # A listing shows names only, so one file that may not be read does not spoil it.
-    most = 1 if program in _LISTERS else None
-    paths = [path for word in _operands(program, words) for path in _paths(word, folder, home)[:most]]
-    if program not in ("cp", "mv") or not paths:
-        return [(access, path) for path in paths]
-    *sources, target = paths
-    targets = [os.path.join(target, os.path.basename(path)) for path in sources] if os.path.isdir(target) else [target]
-    return [(access, path) for path in sources] + [(WRITE, path) for path in targets]
+    paths = [located(word, folder, home) for word in _operands(program, words)]
+    if program in ("cp", "mv") and paths:
+        into = next((n for n, word in enumerate(words[:-1]) if word.text in ("-t", "--target-directory")), None)
+        target = paths[-1] if into is None else located(words[into + 1], folder, home)
+        paths = [path for path in paths if path != target]
+        inside = [os.path.join(target, os.path.basename(path)) for path in paths] if os.path.isdir(target) else []
+        changed = [*(inside or [target]), *(paths if program == "mv" else ())]
+        return [(READ, path) for path in paths] + [(CHANGE, path) for path in changed]
+    in_place = program == "sed" and any(_edits_in_place(word.text) for word in words)
+    return [(access, path) for access in ((READ, CHANGE) if in_place else (_ACCESS[program],)) for path in paths]
+
+
+def _git_subcommand(words: list[Word], folder: str, home: str) -> tuple[str, list[Word], str]:
+    """`git <subcommand>`, its arguments, and the folder that it runs in."""
+    at = 0
+    while at + 1 < len(words) and words[at].text.startswith("-"):
+        if words[at].text == "-C" and len(folder) <= _LONGEST_GUESS:
+            folder = located(words[at + 1], folder, home)
+        at += 2 if words[at].text in ("-C", "-c", "--git-dir", "--work-tree") else 1
+    return f"git {words[at].text}" if at < len(words) else "", words[at + 1 :], folder
+
+
+def _value_in(word: Word) -> Word:
+    value = word.text.partition("=")[2]
+    return Word(value, value, False)
 
 
 def _edits_in_place(option: str) -> bool:
@@ -116,10 +150,14 @@ def _operands(program: str, words: list[Word]) -> list[Word]:
             operands.append(word)
         elif program == "find" and word.text not in ("-H", "-L", "-P"):
             break
+        elif program == "jq" and word.text in _JQ_PAIRS:
+            pair = [value for _, value in zip(range(2), remaining)]
+            script_files += pair[1:] if _JQ_PAIRS[word.text] else []
         elif program in _SEARCHERS and _gives_script(program, word.text):
             script_is_operand = False
             value = next(remaining, None) if word.text in ("-e", "-f", "--regexp", "--expression", "--file") else None
             script_files += [value] if value and word.text in ("-f", "--file") else []
+            script_files += [_value_in(word)] if word.text.startswith("--file=") else []
         elif word.text in value_options:
             next(remaining, None)
     # The empty word is the suffix in macOS's `sed -i ''`.
@@ -134,16 +172,11 @@ def _gives_script(program: str, option: str) -> bool:
     return option.startswith("-f") or option.partition("=")[0] in ("--regexp", "--expression", "--file", "--files")
 
 
-def _paths(word: Word, folder: str, home: str) -> list[str]:
-    """The word as an absolute path, followed by the files that it matches if it is a glob."""
+def located(word: Word, folder: str, home: str) -> str:
+    """The word as an absolute path. As in Claude Code, a glob stays as it is written."""
     first, slash, rest = word.text.partition("/")
-    known = {"$HOME": home, "${HOME}": home, "$PWD": folder, "${PWD}": folder}
+    known = {"$HOME": home, "${HOME}": home, **dict.fromkeys(("$PWD", "${PWD}", "$(pwd)", "`pwd`"), folder)}
     if word.written.startswith("~"):
         known["~"] = home
     base, relative = (known[first], rest.lstrip("/")) if first in known else (folder, first + slash + rest)
-    path = os.path.join(base, relative)
-    if not word.is_glob:
-        return [path]
-    import glob  # Slow to import, and seldom needed.
-
-    return [path, *sorted(glob.iglob(os.path.join(glob.escape(base), relative)))]
+    return os.path.join(base, relative)

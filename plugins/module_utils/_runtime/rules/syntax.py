@@ -26,6 +26,8 @@ class Command:
         self.redirections: list[tuple[str, Word]] = []
         # The subshells around the command, outermost first. A `cd` lasts only as long as its own.
         self.shell = shell
+        # The commands of the substitutions in its words.
+        self.inner: list[Command] = []
 
 
 class Script:
@@ -53,7 +55,9 @@ class _Reader:
         pipeline: list[Command] = []
         open_cases = 0
         while self.at < len(self.text):
+            known = len(self.script.commands)
             command, ending = self.command()
+            command.inner = self.script.commands[known:]
             open_cases = max(0, open_cases + _without_keywords(command))
             is_case_pattern = ending == ")" and open_cases > 0
             if (command.words or command.redirections) and not is_case_pattern:

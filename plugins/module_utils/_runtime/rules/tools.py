@@ -30,3 +30,15 @@ TOOLS: dict[str, tuple[str, dict[str, str]]] = {
 CLAUDE_TOOLS = frozenset(tool for tool, _arguments in TOOLS.values())
 SUBAGENT_TOOL = "invoke_subagent"
 MCP_TOOL = "call_mcp_tool"
+RESERVED_AGENTS = ("self", "browser", "research", "deepagent", "review-agent", "image-generator")
+
+# Claude Code's tools whose calls a current agy never makes, and the tools that it does that work with instead.
+ABSENT: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("Grep", "Glob", "LS", "PowerShell", "Monitor"), ("Bash",)),
+    **dict.fromkeys(("MultiEdit", "NotebookEdit"), ("Edit", "Write")),
+    **dict.fromkeys(("NotebookRead", "Skill"), ("Read",)),
+    **dict.fromkeys(("ExitPlanMode", "EnterPlanMode", "AskUserQuestion", "SlashCommand", "TodoWrite"), ()),
+    **dict.fromkeys(("TaskCreate", "TaskUpdate", "EnterWorktree", "ExitWorktree", "CronCreate", "SendMessage"), ()),
+}
+# Our named hooks in agy's hooks.json are this and an event.
+HOOK_PREFIX = "agy-migrate-"

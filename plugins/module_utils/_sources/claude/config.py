@@ -156,8 +156,9 @@ class Config:
         return [it._replace(path=path) for it in self.projects for path in self.folders_set_up(it) if path not in known]
 
     def scopes(self, name: str) -> list[tuple[str, Project | None]]:
-        """The user's folder of this name, then each project's."""
-        return [(f"{self.folder}/{name}", None), *((f"{it.path}/.claude/{name}", it) for it in self.projects)]
+        """The administrator's folder of this name, the user's, then each project's."""
+        everywhere = [(f"{folder}/{name}", None) for folder in (f"{self.managed_folder}/.claude", self.folder)]
+        return [*everywhere, *((f"{it.path}/.claude/{name}", it) for it in self.projects)]
 
     @cached_property
     def user(self) -> Settings:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..._formats.values import as_list, as_map, as_text
@@ -11,10 +11,20 @@ from ..._model.findings import MALFORMED, SHADOWED, SWITCHED_OFF, Reason, Subjec
 from ..._model.setup import Handler, Hooks, Project
 from ..reader import SourceReader
 from ..reasons import HANDLER_TYPE
-from .config import Config, Settings, last_value
+from .config import Config, Settings, last_value, merged_map
+from .managed import PLUGINS_ONLY, is_left_to_plugins
 
 _OTHER_TYPES = ("http", "mcp_tool", "prompt", "agent")
 _MAX_SECONDS = 10**6
+# These sign Claude Code in, and credentials are never copied.
+_CREDENTIALS = (
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "ANTHROPIC_CUSTOM_HEADERS",
+    "ANTHROPIC_FOUNDRY_API_KEY",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "AWS_BEARER_TOKEN_BEDROCK",
+)
 
 
 def parse_handlers(
@@ -69,11 +79,38 @@ def switch_that_stops(config: Config, project: Project | None, layer: str = "") 
         return "disableAllHooks"
     if layer != "managed" and last_value(config.managed, "allowManagedHooksOnly") is True:
         return "allowManagedHooksOnly"
-    return None
+    return PLUGINS_ONLY if layer not in ("", "managed") and is_left_to_plugins(config, "hooks") else None
+
+
+def variables(config: Config, project: Project | None) -> dict[str, Any]:
+    """The `env` of the settings, for a scope's hooks. A global hook gets a project's too, in that project."""
+    own = _env(config, project)
+    others = [] if project else [(it.path, _env(config.unscoped, it)) for it in config.unscoped.projects_and_home]
+    return {"settings_env": own, "project_env": [{"project": path, "env": env} for path, env in others if env != own]}
+
+
+def _env(config: Config, project: Project | None) -> dict[str, str]:
+    values = {name: as_text(it) for name, it in merged_map(config.layers(project), "env").items()}
+    is_usable = {name: name and "=" not in name and "\0" not in name + value for name, value in values.items()}
+    return {name: value for name, value in values.items() if is_usable[name] and name not in _CREDENTIALS}
 
 
 def projects_without_hooks(config: Config) -> list[str]:
     return [project.path for project in config.unscoped.projects if switch_that_stops(config.unscoped, project)]
+
+
+def switches(config: Config, off_in: Iterable[str], plugin_id: str = "") -> dict[str, list[str]]:
+    """Where a global hook is off. A project's shared file is read only at its top, so below it the hook still runs."""
+    projects = {it.path: it for it in config.unscoped.projects}
+    top_only: list[str] = []
+    whole: list[str] = []
+    for path in sorted(set(off_in)):
+        below = [it for it in config.unscoped.layers(projects[path]) if it.layer != "project"]
+        is_off = (
+            last_value(below, "disableAllHooks") is True or merged_map(below, "enabledPlugins").get(plugin_id) is False
+        )
+        (whole if is_off else top_only).append(path)
+    return {"not_in": whole, "not_at": top_only}
 
 
 def read_hooks(config: Config) -> list[Hooks]:
@@ -94,9 +131,17 @@ def read_hooks(config: Config) -> list[Hooks]:
                 seen[settings.project, identity] = settings.path
                 handlers.append(handler)
         if handlers:
-            off_in = projects_without_hooks(config) if settings.layer == "user" else []
-            found.append(Hooks(_name(settings), settings.path, settings.project, handlers, {"not_in": off_in}))
+            shared = {**_off_in(config, settings), **variables(config, settings.project)}
+            found.append(Hooks(_name(settings), settings.path, settings.project, handlers, shared))
     return found
+
+
+def _off_in(config: Config, settings: Settings) -> dict[str, list[str]]:
+    """A project's hooks reach its worktrees, apart from those that are read for themselves."""
+    if settings.project:
+        main = settings.project.path
+        return {"not_in": [it.path for it in config.projects if config.main_checkouts.get(it.path) == main]}
+    return switches(config, projects_without_hooks(config) if settings.layer == "user" else [])
 
 
 def _name(settings: Settings) -> str:

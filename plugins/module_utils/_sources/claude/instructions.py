@@ -42,6 +42,7 @@ class InstructionReader:
         self._add(Instruction("managed", f"{config.managed_folder}/CLAUDE.md", None, ""), "")
         if text := as_text(last_value(config.managed, "claudeMd")):
             self.instructions.append(Instruction("managed-settings", config.managed[0].path, None, text))
+        self._add_rules(Instruction("managed-rules", f"{config.managed_folder}/.claude/rules", None, ""), "")
         self._add(Instruction("CLAUDE.md", f"{config.folder}/CLAUDE.md", None, ""), "")
         self._add_rules(Instruction("rules", f"{config.folder}/rules", None, ""), "")
 

@@ -33,11 +33,13 @@ class Marketplaces:
         catalogue = self._catalogue(marketplace)
         return catalogue is not None and name not in catalogue
 
+    def source_of(self, plugin_id: str) -> dict[str, Any]:
+        return as_map(as_map(self._known.get(plugin_id.rpartition("@")[2])).get("source"))
+
     def folder_in_place(self, plugin_id: str) -> str | None:
         """A marketplace that is a folder serves its plugins from there, installed or not. The cache may be stale."""
-        marketplace = plugin_id.rpartition("@")[2]
-        known, source = as_map(self._known.get(marketplace)), self._entry(plugin_id).get("source")
-        if as_map(known.get("source")).get("source") == "directory" and isinstance(source, str):
+        marketplace, source = plugin_id.rpartition("@")[2], self._entry(plugin_id).get("source")
+        if self.source_of(plugin_id).get("source") == "directory" and isinstance(source, str):
             return os.path.join(self._location(marketplace), source)
         return None
 

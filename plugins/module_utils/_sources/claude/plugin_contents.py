@@ -15,7 +15,7 @@ from ..._runtime.rules.names import sanitised
 from ..prompts import PromptReader, for_the_user_only
 from ..reasons import OFF_IN_PROJECTS
 from .config import Config, merged_map
-from .hooks import parse_handlers, projects_without_hooks, switch_that_stops
+from .hooks import parse_handlers, projects_without_hooks, switch_that_stops, switches, variables
 from .plugin_layout import MANIFEST, Layout
 from .server_fields import parse_server
 from .servers import Endpoints, admit
@@ -154,15 +154,19 @@ class ContentsReader:
 
     def _hooks(self) -> Hooks:
         install = self._install
-        switch = switch_that_stops(self._config, install.project)
+        # The hooks of a plugin that the administrator switches on count as the administrator's.
+        is_managed = merged_map(self._config.managed, "enabledPlugins").get(install.id) is True
+        switch = switch_that_stops(self._config, install.project, "managed" if is_managed else "")
         handlers = []
         for path, handler in self._handlers():
             if switch:
                 self._reader.report(handler.subject("plugins", path), SWITCHED_OFF.saying(setting=switch))
             else:
                 handlers.append(handler)
-        off_in = sorted({*install.off_in, *projects_without_hooks(self._config)}) if handlers else []
-        return Hooks(self._layout.name, install.root, install.project, handlers, {"not_in": off_in})
+        without = projects_without_hooks(self._config) if handlers and not is_managed else []
+        off = switches(self._config, [*install.off_in, *without], install.id)
+        settings = {**off, **variables(self._config, install.project)}
+        return Hooks(self._layout.name, install.root, install.project, handlers, settings if handlers else {})
 
     def _handlers(self) -> Iterator[tuple[str, Handler]]:
         """For each event that it names, the marketplace entry replaces the plugin's own handlers."""

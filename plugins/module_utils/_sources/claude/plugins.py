@@ -11,6 +11,7 @@ from ..._model.findings import MALFORMED, NO_COUNTERPART, SHADOWED, SWITCHED_OFF
 from ..._model.setup import Plugin, Project, Server
 from ..projects import repository_of
 from .config import Config, merged_map
+from .managed import KINDS, PLUGINS_ONLY, is_left_to_plugins, setting_against
 from .marketplaces import Marketplaces, read_list
 from .plugin_contents import ContentsReader
 from .plugin_layout import MANIFEST, SKILLS_FOLDER, Install, Layout, open_plugin, plugin_in_skills_folder
@@ -78,7 +79,9 @@ class PluginReader:
         enabled = [name for project, names in self._switches.items() for name in names if self._is_on(name, project)]
         for plugin_id in dict.fromkeys([*enabled, *installed]):
             records = [as_map(record) for record in as_list(installed.get(plugin_id))]
-            if self._marketplaces.has_dropped(plugin_id):
+            if setting := setting_against(self._config, self._marketplaces.source_of(plugin_id)):
+                self._refuse(plugin_id, SWITCHED_OFF.saying(setting=setting))
+            elif self._marketplaces.has_dropped(plugin_id):
                 self._refuse(plugin_id, MALFORMED.saying(problem="its marketplace does not list it"))
             elif records or self._marketplaces.folder_in_place(plugin_id):
                 yield from self._installs(plugin_id, records)
@@ -138,6 +141,10 @@ class PluginReader:
             self._reader.unavailable.add(path)
             return None
         plugin_id, manifest = found
+        setting = setting_against(self._config, {"source": "skills-dir"})
+        if setting or any(is_left_to_plugins(self._config, kind) for kind in KINDS):
+            self._refuse(plugin_id, SWITCHED_OFF.saying(setting=setting or PLUGINS_ONLY), path)
+            return None
         if self._switches[project].get(plugin_id, manifest.get("defaultEnabled")) is False:
             self._refuse(plugin_id, _OFF, path)
             return None

@@ -6,15 +6,21 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ..._base.files import is_folder
+from ..._base.files import is_folder, is_within
 from ..._formats.frontmatter import Document
 from ..._model.findings import NO_COUNTERPART, SHADOWED, SWITCHED_OFF, Reason, Subject
 from ..._model.setup import Agent, Command, Project, Skill, SkillFolder
 from ..prompts import PromptReader, for_the_user_only
 from .config import Config, merged_map
+from .managed import PLUGINS_ONLY, is_left_to_plugins
 from .plugin_layout import MANIFEST, plugin_in_skills_folder
 
 _OFF = SWITCHED_OFF.saying(setting="skillOverrides")
+_PLUGINS_ONLY = SWITCHED_OFF.saying(setting=PLUGINS_ONLY)
+
+
+def _is_locked_out(config: Config, kind: str, path: str) -> bool:
+    return is_left_to_plugins(config, kind) and not is_within(path, config.managed_folder)
 
 
 def _prompts(config: Config, project: Project | None) -> PromptReader:
@@ -28,7 +34,7 @@ def read_skill_folders(config: Config) -> list[SkillFolder]:
         entries = _prompts(config, project).entries(path)
         skills = list(_active_skills(config, project, entries, users_own)) if entries else []
         if project is None:
-            users_own = {os.path.basename(skill.path): skill.path for skill in skills}
+            users_own.update({os.path.basename(skill.path): skill.path for skill in skills})
         loaded = {skill.path for skill in skills}
         passed_over = [it.name for it in entries if it.path not in loaded and (is_folder(it) or it.is_symlink())]
         if skills:
@@ -68,6 +74,8 @@ def _skill_at(config: Config, project: Project | None, entry: os.DirEntry[str]) 
 def _switched_off(
     config: Config, project: Project | None, entry: os.DirEntry[str], overrides: Mapping[str, Any]
 ) -> Reason | None:
+    if _is_locked_out(config, "skills", entry.path):
+        return _PLUGINS_ONLY
     if overrides.get(entry.name) == "off":
         return _OFF
     if os.path.isfile(f"{entry.path}/{MANIFEST}") and (plugin := plugin_in_skills_folder(config, entry.path, project)):
@@ -94,7 +102,10 @@ def read_commands(config: Config, skill_folders: Iterable[SkillFolder]) -> list[
         overrides = merged_map(config.layers(project), "skillOverrides") if found else {}
         for command in found:
             subject = Subject("commands", "command", command.name, command.origin)
-            if overrides.get(command.name) == "off":
+            # Unlike skills, even the administrator's.
+            if is_left_to_plugins(config, "skills"):
+                config.reader.report(subject, _PLUGINS_ONLY)
+            elif overrides.get(command.name) == "off":
                 config.reader.report(subject, _OFF)
             elif winner := taken.get((None, command.name)) or taken.get((project, command.name)):
                 config.reader.report(subject, SHADOWED.saying(winner=winner))
@@ -105,4 +116,18 @@ def read_commands(config: Config, skill_folders: Iterable[SkillFolder]) -> list[
 
 
 def read_agents(config: Config) -> list[Agent]:
-    return [agent for path, project in config.scopes("agents") for agent in _prompts(config, project).agents([path])]
+    """The administrator's beats any other of its name."""
+    agents: list[Agent] = []
+    managed: dict[str, str] = {}
+    for path, project in config.scopes("agents"):
+        for agent in _prompts(config, project).agents([path]):
+            subject = Subject("subagents", "agent", agent.name, agent.origin)
+            if _is_locked_out(config, "agents", path):
+                config.reader.report(subject, _PLUGINS_ONLY)
+            elif agent.name in managed:
+                config.reader.report(subject, SHADOWED.saying(winner=managed[agent.name]))
+            else:
+                agents.append(agent)
+        if is_within(path, config.managed_folder):
+            managed = {agent.name: agent.origin for agent in agents}
+    return agents

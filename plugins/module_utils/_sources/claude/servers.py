@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
 from typing import Any
 
 from ..._base.files import is_within
@@ -21,7 +21,9 @@ from ..._model.findings import (
 )
 from ..._model.options import PROMOTE_PROJECT_MCP
 from ..._model.setup import Project, Server
+from ..._runtime.rules import wildcards
 from .config import Config, last_value
+from .managed import PLUGINS_ONLY, is_left_to_plugins
 from .server_fields import parse_server
 
 NOT_APPROVED = Reason(
@@ -115,7 +117,9 @@ class ServerReader:
         if listed and not isinstance(listed, dict):
             self._reader.unreadable(_subject("mcpServers", origin), "mcpServers is not an object")
         for name, raw in as_map(listed).items():
-            if server := admit(self._config, _subject(name, origin), parse_server(name, origin, project, raw)):
+            if is_left_to_plugins(self._config, "mcp") and not is_within(origin, self._config.managed_folder):
+                self._reader.report(_subject(name, origin), SWITCHED_OFF.saying(setting=PLUGINS_ONLY))
+            elif server := admit(self._config, _subject(name, origin), parse_server(name, origin, project, raw)):
                 yield server
 
 
@@ -160,7 +164,10 @@ def forbidding_setting(config: Config, server: Server, project: Project | None) 
     if last_value(config.managed, "allowManagedMcpServersOnly") is True:
         layers = config.managed
     allow_lists = [layer.values["allowedMcpServers"] for layer in layers if "allowedMcpServers" in layer.values]
-    is_allowed = not allow_lists or any(_is_listed(server, entries) for entries in allow_lists)
+    entries = [as_map(entry) for listed in allow_lists for entry in as_list(listed)]
+    # Anyone can give a server an allowed name, so a name counts only while no entry says what must be behind it.
+    key = "serverUrl" if server.url else "serverCommand"
+    is_allowed = not allow_lists or _is_listed(server, [it for it in entries if key in it] or entries)
     return None if is_allowed else "allowedMcpServers"
 
 
@@ -168,9 +175,21 @@ def _is_listed(server: Server, entries: Any) -> bool:
     return any(
         entry.get("serverName") == server.name
         or entry.get("serverCommand") == [server.command, *server.args]
-        or bool(server.url and fnmatchcase(server.url, as_text(entry.get("serverUrl"))))
+        or bool(server.url and _url_matches(as_text(entry.get("serverUrl")), server.url))
         for entry in map(as_map, as_list(entries))
     )
+
+
+def _url_matches(pattern: str, url: str) -> bool:
+    """A pattern with no path is for every path. A star in the host does not reach into the path."""
+    (site, path), (wanted_site, wanted_path) = _site_and_path(url), _site_and_path(pattern)
+    return wildcards.matches(wanted_site, site) and wildcards.matches(wanted_path or "*", path or "/")
+
+
+def _site_and_path(url: str) -> tuple[str, str]:
+    site = re.match(r"(?:[^/]*://)?[^/?#]*", url)
+    end = site.end() if site else 0
+    return re.sub(r"(?<=://).*@|\.(?=(?::\d+)?$)", "", url[:end]).lower(), url[end:]
 
 
 def _subject(name: str, origin: str) -> Subject:

@@ -9,21 +9,19 @@ from typing import Any
 from ..._formats.values import as_map
 from ..._model.findings import NO_COUNTERPART, OTHER, UNSUPPORTED, Reason, Subject
 from ..._model.setup import GUARDING_EVENTS
-from ..reasons import NEVER_COPIED
-from .config import THROWAWAY_WORKTREES, Config, Settings
+from ..reasons import NEVER_COPIED, UNREAD_POLICY, device_profiles
+from .config import THROWAWAY_WORKTREES, Config
+from .managed import PLUGINS_ONLY
+from .modes import carried_keys, flattened, in_force
 from .servers import DESKTOP_FOLDERS
 
 ENVIRONMENT = Reason(
-    "settings_env", UNSUPPORTED, "agy sets no variables. Export those that your tools need in its shell: {names}."
+    "settings_env",
+    UNSUPPORTED,
+    "Hooks get them, but agy's commands and servers do not. Export those that they need in its shell: {names}.",
 )
 NESTED = Reason(
     "nested_setup", UNSUPPORTED, "Only a project's top folder is migrated. Move this up to {project} to bring it along."
-)
-UNREAD_POLICY = Reason(
-    "unread_managed_policy",
-    UNSUPPORTED,
-    "Managed settings from a server or a device profile are not read. Repeat their limits in your policy.",
-    "policy",
 )
 THROWAWAY = Reason(
     "throwaway_worktrees",
@@ -42,7 +40,9 @@ _ACCOUNTED_FOR = {
     *("enableAllProjectMcpServers", "enabledMcpjsonServers", "disabledMcpjsonServers", "managedMcpServers"),
     *("allowedMcpServers", "deniedMcpServers", "allowManagedHooksOnly", "allowManagedPermissionRulesOnly"),
     *("allowManagedMcpServersOnly", "permissions.allow", "permissions.ask", "permissions.deny"),
+    *(PLUGINS_ONLY, "strictKnownMarketplaces", "blockedMarketplaces", "policyHelper"),
 }
+_SANDBOX_LIMITS = ("sandbox.filesystem.denyRead", "sandbox.filesystem.denyWrite", "sandbox.network.deniedDomains")
 
 
 def report_unmigrated(config: Config) -> None:
@@ -74,10 +74,12 @@ def _report_unread_policy(config: Config) -> None:
 
     if config.reader.json(from_server := subject(f"{config.folder}/remote-settings.json")):
         config.reader.report(from_server, UNREAD_POLICY)
+    for settings in config.managed:
+        if settings.values.get("policyHelper"):
+            config.reader.report(subject(settings.path)._replace(kind="setting", name="policyHelper"), UNREAD_POLICY)
     library, is_macos, _ = config.managed_folder.partition("/Application Support/")
-    for owner in ("", f"{os.path.basename(config.home)}/") if is_macos else ():
-        if os.path.lexists(profile := f"{library}/Managed Preferences/{owner}com.anthropic.claudecode.plist"):
-            config.reader.report(subject(profile), UNREAD_POLICY)
+    for profile in device_profiles(library, config.home, "com.anthropic.claudecode") if is_macos else ():
+        config.reader.report(subject(profile), UNREAD_POLICY)
 
 
 def _report_nested(config: Config) -> None:
@@ -85,8 +87,8 @@ def _report_nested(config: Config) -> None:
     for folder in config.subfolders:
         left = {path: False for name in _OF_A_PROJECT if os.path.lexists(path := f"{folder.path}/{name}")}
         for settings in config.own_layers(folder):
-            values = _flattened(settings)
-            if values.keys() - _MOVED_FROM_SUBFOLDERS:
+            values = flattened(settings.values)
+            if values.keys() - {*_MOVED_FROM_SUBFOLDERS, *carried_keys(settings)}:
                 left[settings.path] = any(_is_guardrail(key, value) for key, value in values.items())
         for path, is_guardrail in left.items():
             subject = Subject(OTHER, "file", os.path.relpath(path, folder.repository), path, is_guardrail)
@@ -95,21 +97,19 @@ def _report_nested(config: Config) -> None:
 
 def _report_settings(config: Config) -> None:
     for settings in config.every_file:
-        for key, value in _flattened(settings).items():
-            if key in _ACCOUNTED_FOR or value in ({}, [], None):
+        for key, value in flattened(settings.values).items():
+            is_global_too = key in carried_keys(config.user) and value == in_force(config, key)
+            if key in (*_ACCOUNTED_FOR, *carried_keys(settings)) or is_global_too or value in ({}, [], None):
                 continue
             reason = ENVIRONMENT.saying(names=", ".join(as_map(value))) if key == "env" else NO_COUNTERPART
             config.reader.report(Subject(OTHER, "setting", key, settings.path, _is_guardrail(key, value)), reason)
 
 
-def _flattened(settings: Settings) -> dict[str, Any]:
-    permissions = as_map(settings.values.get("permissions"))
-    return {**settings.values, **{f"permissions.{key}": value for key, value in permissions.items()}}
-
-
 def _is_guardrail(key: str, value: Any) -> bool:
-    if key == "sandbox":
-        return as_map(value).get("enabled") is True
+    if key in ("sandbox.enabled", *_SANDBOX_LIMITS):
+        return bool(value)
+    if key == "sandbox.allowUnsandboxedCommands":
+        return value is False
     if key == "hooks":
         return any(as_map(value).get(event) for event in GUARDING_EVENTS)
     if key == "permissions.defaultMode":

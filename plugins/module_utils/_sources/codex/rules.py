@@ -25,6 +25,7 @@ TOO_MANY = Reason("rule_too_wide", UNSUPPORTED, "Its alternatives come to more t
 MAX_ALTERNATIVES = 1000
 _LISTS = {"allow": "allow", "prompt": "ask", "forbidden": "deny"}
 _PARAMETERS = ("pattern", "decision", "match", "not_match", "justification")
+_ASKING = ("prompt", "writes")
 _SHELLS = ("bash", "zsh", "sh")
 
 
@@ -37,6 +38,7 @@ def read_rules(config: Config, plugins: Sequence[Plugin]) -> list[Rules]:
             entries = config.reader.folder(subject, config.boundary(layer.project))
             paths = [it.path for it in entries if it.name.endswith(".rules") and not it.name.startswith("._")]
             files += [_of_program(config, path, layer.project) for path in paths]
+        files[0].lists["ask"] += _asked_about(layer)
         files[0].lists["deny"] += _implied_by_switches(config, layer, plugins)
         for file in (file for file in files if any(file.lists.values())):
             if layer.project and not layer.project.trusted:
@@ -169,6 +171,18 @@ def _surely_allows(call: ast.Call) -> bool:
     decision = arguments.get("decision", ast.Constant("allow"))
     is_whole = None not in arguments and not any(isinstance(it, ast.Starred) for it in call.args)
     return _function(call) == "prefix_rule" and is_whole and getattr(decision, "value", None) == "allow"
+
+
+def _asked_about(layer: Layer) -> Iterator[str]:
+    """agy cannot tell which tools write, and an ask rule has no exceptions, so a server that asks does so for all."""
+    plugins = map(as_map, as_map(layer.values.get("plugins")).values())
+    for table in (layer.values, *plugins):
+        for name, server in as_map(table.get("mcp_servers")).items():
+            if as_map(server).get("default_tools_approval_mode") in _ASKING:
+                yield f"mcp__{sanitised(name)}"
+            for tool, settings in as_map(as_map(server).get("tools")).items():
+                if as_map(settings).get("approval_mode") in _ASKING:
+                    yield f"mcp__{sanitised(name)}__{sanitised(tool)}"
 
 
 def _implied_by_switches(config: Config, layer: Layer, plugins: Sequence[Plugin]) -> Iterator[str]:

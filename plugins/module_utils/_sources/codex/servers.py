@@ -26,7 +26,7 @@ _TEXTS = ("command", "cwd", "url", "bearer_token_env_var")
 _LISTS = ("args", "enabled_tools", "disabled_tools")
 _TABLES = ("env", "http_headers", "env_http_headers")
 _TIMEOUTS = ("startup_timeout_sec", "startup_timeout_ms", "tool_timeout_sec")
-_FIELDS_WITH_EFFECT = ("required", "default_tools_approval_mode", "tools", "scopes", "oauth_resource")
+_FIELDS_WITH_EFFECT = ("required", "scopes", "oauth_resource")
 
 
 def _problem(raw: Any) -> str | None:
@@ -61,6 +61,9 @@ def parse_server(name: str, origin: str, project: Project | None, raw: Any) -> S
     if raw.get("experimental_environment", "local") != "local":
         return REMOTE_EXECUTOR
     ignored = [key for key in _FIELDS_WITH_EFFECT if raw.get(key)]
+    modes = [as_map(it).get("approval_mode") for it in as_map(raw.get("tools")).values()]
+    # The modes that ask become ask rules.
+    ignored += ["approval_mode = approve"] if "approve" in (raw.get("default_tools_approval_mode"), *modes) else []
     differences = [
         *([SIGN_IN] if raw.get("oauth") or raw.get("scopes") or raw.get("oauth_resource") else []),
         *([IGNORED_FIELDS.saying(fields=", ".join(ignored))] if ignored else []),

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from ..._formats.values import as_map
 from ..._model.findings import NO_COUNTERPART, OTHER, Subject
-from ..reasons import NEVER_COPIED
+from ..reasons import NEVER_COPIED, UNREAD_POLICY, device_profiles
 from .config import Config
 
 _PRIVATE = ("auth.json", ".credentials.json", "history.jsonl", "sessions", "archived_sessions", "shell_snapshots")
@@ -34,6 +35,10 @@ def report_unmigrated(config: Config) -> None:
             if key not in _ACCOUNTED_FOR and value not in ({}, []) and not is_only_roles:
                 subject = Subject(OTHER, "setting", key, layer.path, is_in_force and _is_guardrail(key, value))
                 config.reader.report(subject, NO_COUNTERPART)
+    # Its managed folder is /etc/codex on a Mac too.
+    library = os.path.normpath(f"{config.options.locations['codex'].managed_folder}/../../Library")
+    for profile in device_profiles(library, config.options.home, "com.openai.codex"):
+        config.reader.report(Subject(OTHER, "settings file", os.path.basename(profile), profile, True), UNREAD_POLICY)
     for entry in config.reader.folder(Subject(OTHER, "file", "Codex's folder", config.folder)):
         subject = Subject(OTHER, "file", entry.name, entry.path)
         if entry.name in _PRIVATE or entry.name.endswith(".sqlite"):

@@ -151,7 +151,9 @@ def test_a_host_shows_what_moves_by_name_and_is_listed_under_each_users_status(s
     page = show(build_report([record_of("shared", {"login user": plan, "ben": failure})]))
     page.select_option("#status", "drifted")
     expect(page.locator(".host summary")).to_contain_text(f"{getpass.getuser()}, ben")
-    expect(page.locator(".moved .chips")).to_have_text(["commandstidy", "serverswiki"])
+    expect(page.locator(".moved .chips")).to_have_text(
+        ["settingspermissions.defaultMode", "commandstidy", "serverswiki"]
+    )
     expect(page.locator(".host summary")).to_contain_text(f"{plan['change_count']} changes")
     expect(page.locator(".user").first).to_contain_text(f"{plan['change_count']} changes planned, in commands.")
     for place in (".user .alert", "#attention .error"):
@@ -161,7 +163,7 @@ def test_a_host_shows_what_moves_by_name_and_is_listed_under_each_users_status(s
 def test_the_words_say_what_happened(show, home):
     home.state(mcpServers={"wiki": {"command": "true"}})
     page = show(build_report([record_of("laptop", {"ana": home.run(check=True)})]))
-    expect(page.locator(".legend")).to_have_text("would migrate 1")
+    expect(page.locator(".legend")).to_have_text("would migrate 2")
     expect(page.locator("#totals")).to_contain_text("Items that would move")
     home.run()
     page = show(build_report([record_of("laptop", {"ana": examined(home)}, 1, "verify", False)]))

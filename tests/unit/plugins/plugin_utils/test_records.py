@@ -38,9 +38,9 @@ def test_a_host_goes_through_the_stages_and_a_run_that_sees_nothing_forgets_noth
     assert after(home.run()) == ("changed", "migrated")
     assert after(examined(home), "verify") == ("healthy", "verified")
     assert after(ASLEEP) == ("unreachable", "verified")
-    assert [it["reason"] for it in record["users"][0]["findings"]] == ["migrated", "needs_bridge"]
+    assert [it["reason"] for it in record["users"][0]["findings"]] == ["migrated", "migrated", "needs_bridge"]
     assert after(home.run(only=["trust"])) == ("up_to_date", "verified")
-    assert [it["reason"] for it in record["users"][0]["findings"]] == ["migrated", "needs_bridge"]
+    assert [it["reason"] for it in record["users"][0]["findings"]] == ["migrated", "migrated", "needs_bridge"]
     home.write(".claude/CLAUDE.md", "Be brief.\n")
     assert after(home.run()) == ("changed", "migrated")
     assert record["users"][0]["doctor"] is None

@@ -70,3 +70,12 @@ def test_a_broken_file_is_an_error_and_not_an_empty_list(review, text, problem):
     review.approved.write_text(text)
     with pytest.raises(MigrationError, match=problem):
         review.approval()
+
+
+def test_the_file_is_private_and_a_rule_that_was_decided_under_its_former_name_is_not_offered_again(review):
+    assert review.proposed.stat().st_mode & 0o777 == 0o600
+    review.proposed.rename(review.approved)
+    assert (
+        review.collect({"rules": {"Bash(rm)": {"from": "Bash(rm)", "match": "equal", "formerly": ["command(rm)"]}}})
+        == 0
+    )

@@ -1,7 +1,6 @@
 """An installed runtime in a throwaway home, called the way that agy calls it."""
 
 import json
-import re
 import subprocess
 import sys
 import time
@@ -9,6 +8,7 @@ import time
 import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._agy import runtime
+from ansible_collections.devfleet.antigravity.plugins.module_utils._agy.paths import Paths
 
 
 class Host:
@@ -17,10 +17,9 @@ class Host:
         self.project = self.home / "src" / "shop"
         self.runtime = self.home / ".gemini" / ".agy-migrate" / "runtime"
         self.scratch = self.runtime / runtime.SCRATCH
-        self.config = self.runtime.parent / "config `1`.json"
+        self.config = self.runtime.parent / "dispatch.json"
         self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin"}
-        self.hook = {}
-        self.project.mkdir(parents=True)
+        (self.project / ".git").mkdir(parents=True)
         self.scratch.mkdir(parents=True)
         self.install(sys.executable)
 
@@ -30,17 +29,30 @@ class Host:
             (self.runtime / name).write_bytes(content)
             (self.runtime / name).chmod(0o600)
 
-    def set_hooks(self, hooks, **config):
-        self.config.write_text(json.dumps({"env": {}, "project": None, "servers": {}, "hooks": hooks, **config}))
-        self.hook = runtime.agy_hook(self.runtime, self.config, hooks)
+    def configure(self, **config):
+        self.config.write_text(json.dumps(config))
+
+    def set_hooks(self, hooks, **shared):
+        listed = [{**shared, **handler, "event": event} for event, handlers in hooks.items() for handler in handlers]
+        self.configure(hooks=dict(enumerate(listed)))
 
     def source(self, **fields):
         claude = self.home / ".claude"
         return {"origin": f"{claude}/settings.json", "home": str(self.home), "anchor": str(claude), **fields}
 
+    @staticmethod
+    def rules(*sources):
+        """Each source has lists by kind, and the fields that their entries share."""
+        listed = [
+            {**source, "kind": kind, "rule": text}
+            for source in sources
+            for kind in ("deny", "ask", "allow")
+            for text in source.get(kind, ())
+        ]
+        return dict(enumerate(listed))
+
     def set_guard(self, *sources):
-        self.config.write_text(json.dumps({"sources": dict(enumerate(sources))}))
-        self.hook = runtime.guard_hook(self.runtime, self.config)
+        self.configure(rules=self.rules(*sources))
 
     def payload(self, event, old_agy=False, **fields):
         common = {"conversationId": "c-1", "workspacePaths": [str(self.project)], "modelName": "gemini"}
@@ -52,14 +64,13 @@ class Host:
         options = {"env": self.env, "cwd": self.home / ".gemini", "capture_output": True, "timeout": 20}
         return subprocess.run(["/bin/sh", "-c", command], input=stdin.encode(), check=False, **options)
 
+    def command(self, event):
+        (entry,) = runtime.named_hook(Paths(str(self.home)), event)[1][event]
+        return entry.get("hooks", [entry])[0]["command"]
+
     def fire(self, event, **fields):
-        """The hook's answer, or None where it printed nothing or agy would not have run it."""
-        (entry,) = self.hook[event]
-        if "matcher" in entry:
-            if entry["matcher"] != "*" and not re.fullmatch(entry["matcher"], fields["toolCall"]["name"]):
-                return None
-            (entry,) = entry["hooks"]
-        result = self.shell(entry["command"], json.dumps(self.payload(event, **fields)))
+        """The hook's answer, or None where it printed nothing."""
+        result = self.shell(self.command(event), json.dumps(self.payload(event, **fields)))
         assert (result.returncode, result.stderr) == (0, b"")
         return json.loads(result.stdout) if result.stdout else None
 

@@ -12,6 +12,7 @@ RECORD = {"command": 'cat > "$HOME/seen.json"'}
 REFUSE = {"command": "echo no >&2; exit 2"}
 DENIED = {"decision": "deny", "reason": "no"}
 EDIT = {"old_string": "x", "new_string": "y"}
+ONCE = {"replace_all": False}
 CHUNKS = [{"TargetContent": "x", "ReplacementContent": "y"}, {"TargetContent": "p", "ReplacementContent": "q"}]
 
 
@@ -59,7 +60,7 @@ def next_model_call(host, **fields):
         ),
         ("write_file", {"Path": "/a"}, "Write", {"file_path": "/a", "content": ""}),
         ("write_to_file", {"TargetFile": "/a", "CodeContent": "x"}, "Write", {"file_path": "/a", "content": "x"}),
-        ("edit_file", {"Path": "/a", "Target": "x", "Replacement": "y"}, "Edit", {"file_path": "/a", **EDIT}),
+        ("edit_file", {"Path": "/a", "Target": "x", "Replacement": "y"}, "Edit", {"file_path": "/a", **EDIT, **ONCE}),
         (
             "replace_file_content",
             {"TargetFile": "/a", **CHUNKS[0], "AllowMultiple": True},
@@ -70,7 +71,7 @@ def next_model_call(host, **fields):
             "multi_replace_file_content",
             {"TargetFile": "/a", "ReplacementChunks": CHUNKS},
             "Edit",
-            {"file_path": "/a", "old_string": "x\np", "new_string": "y\nq"},
+            {"file_path": "/a", "old_string": "x\np", "new_string": "y\nq", **ONCE},
         ),
         (
             "multi_replace_file_content",
@@ -103,7 +104,11 @@ def test_a_script_sees_claudes_tool_and_input(warm_host, name, args, tool, tool_
     servers = {"fmt": "fmt", "fmt_db": "plugin_fmt_db"}
     warm_host.set_hooks({"PreToolUse": [{**RECORD, "matcher": tool}]}, servers=servers)
     assert warm_host.call(name, args) is None
-    assert seen(warm_host) == {
+    payload = seen(warm_host)
+    assert payload.pop("prompt_id")
+    assert ("mcp_server" in payload) == tool.startswith("mcp__") == bool(payload.pop("mcp_server", None))
+    assert payload == {
+        "model": "gemini",
         "session_id": "c-1",
         "transcript_path": str(warm_host.home / "transcript.jsonl"),
         "cwd": str(warm_host.project),
@@ -195,7 +200,7 @@ def test_a_change_that_agy_cannot_make_is_not_ignored(warm_host):
             ("run_command", {"CommandLine": "echo git push"}),
         ),
         ({"if": "Bash(git push *)"}, ("run_command", {"CommandLine": "echo 'open"}), ("read_file", {"Path": "a"})),
-        ({"if": "Edit(*.lock)"}, ("write_file", {"Path": "x/uv.lock"}), ("read_file", {"Path": "x/uv.lock"})),
+        ({"if": "Edit(*.lock)"}, ("edit_file", {"Path": "x/uv.lock"}), ("write_file", {"Path": "x/uv.lock"})),
         ({"if": "Write(/src/**)"}, ("write_file", {"Path": "src/a"}), ("write_file", {"Path": "x/src/a"})),
     ],
 )
@@ -322,7 +327,7 @@ def test_post_tool_use_is_for_calls_that_worked(warm_host):
     warm_host.call("write_file", {"Path": "/a", "Content": "x"}, event="PostToolUse", error="disk full")
     assert not (warm_host.home / "seen.json").exists()
     warm_host.call("write_file", {"Path": "/a", "Content": "x"}, event="PostToolUse", error="")
-    assert seen(warm_host)["tool_response"] == {"filePath": "/a", "content": "x"}
+    assert seen(warm_host)["tool_response"] == {"type": "create", "filePath": "/a", "content": "x"}
 
 
 def test_the_user_hears_of_messages_and_failures_where_agy_can_show_them(warm_host):
@@ -345,7 +350,7 @@ def test_continue_false_ends_the_turn_but_not_the_call_or_the_next_turn(warm_hos
 def test_session_start_adds_context(warm_host):
     handlers = [
         {"command": 'echo "export A=1" >> "$CLAUDE_ENV_FILE" && echo plain', "matcher": "startup|clear"},
-        says(specific("SessionStart", additionalContext="x" * 10_001)),
+        says(specific("SessionStart", additionalContext="x" * 10_000)),
         {"command": "echo resumed", "matcher": "resume"},
         {"command": "echo conditional", "if": "Bash"},
         RECORD,
@@ -353,6 +358,14 @@ def test_session_start_adds_context(warm_host):
     warm_host.set_hooks({"SessionStart": handlers})
     assert warm_host.fire("SessionStart") == to_model("plain", "x" * 10_000)
     assert seen(warm_host)["source"] == "startup"
+
+
+def test_long_context_goes_to_a_file(warm_host):
+    warm_host.set_hooks({"SessionStart": [says(specific("SessionStart", additionalContext="x" * 12_000))]})
+    (step,) = warm_host.fire("SessionStart")["injectSteps"]
+    (saved,) = warm_host.scratch.glob("pending/*")
+    assert saved.read_text() == "x" * 12_000
+    assert step["systemMessage"]["systemMessage"].endswith(f"{saved}. It starts:\n{'x' * 2000}")
 
 
 def test_a_prompt_is_submitted_once_a_turn(warm_host):
@@ -418,7 +431,7 @@ def test_codex_hooks_see_a_patch_and_approve_nothing(warm_host, matcher):
     assert payload["tool_input"] == {"command": "*** Begin Patch\n*** Update File: /a\n@@\n-x\n+y\n+z\n*** End Patch"}
 
 
-def test_a_codex_matcher_of_one_file_tool_is_not_filtered_out_by_agy(warm_host):
+def test_a_codex_matcher_of_one_file_tool_sees_them_all(warm_host):
     warm_host.set_hooks({"PreToolUse": [{**RECORD, "matcher": "Edit"}]}, dialect="codex")
     warm_host.call("write_file", {"Path": "/a", "Content": "x"})
     assert "*** Add File: /a\n+x\n" in seen(warm_host)["tool_input"]["command"]

@@ -1,13 +1,15 @@
 """Deny and ask rules. Tables call the guard directly; the stories run the installed one."""
 
+import os
+
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.hooks import guard
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.hooks import adapter, handlers
 
 
 def decision(host, name, args, **source):
     payload = host.payload("PreToolUse", toolCall={"name": name, "args": args})
-    answer = guard.decide({"sources": {"only": host.source(**source)}}, payload)
+    answer = adapter.pre_tool_use(handlers.Hooks({"rules": host.rules(host.source(**source))}, payload))
     return answer and answer["decision"]
 
 
@@ -108,7 +110,10 @@ def test_links_on_either_side_are_followed(host):
 def test_which_rules_govern_each_file_tool(shared_host, name, key, writes):
     assert decision(shared_host, name, {key: "x"}, deny=["Read(x)"]) == "deny"
     assert decision(shared_host, name, {key: "x"}, ask=["Read(x)"]) == (None if writes else "force_ask")
-    for rule in ("Edit(x)", "Write(x)", "MultiEdit(x)", "NotebookEdit(x)", "Edit"):
+    assert decision(shared_host, name, {key: "x"}, deny=["Edit"]) == (
+        "deny" if writes and "write" not in name else None
+    )
+    for rule in ("Edit(x)", "Write(x)", "MultiEdit(x)", "NotebookEdit(x)"):
         assert decision(shared_host, name, {key: "x"}, deny=[rule]) == ("deny" if writes else None)
 
 
@@ -124,13 +129,10 @@ BLOCKED_LINES = [
     "sed -n 1p .env",
     "awk -F = '{print $2}' .env",
     "jq -e . .env",
-    "source .env",
     "wc < .env",
-    "echo A=1 >>.env",
     "cp .env /tmp/copy",
     "cp /tmp/uv.lock .",
     "dd if=.env",
-    "cat .e*",
     'cat "$HOME/.aws/credentials"',
     "cd && cat .aws/credentials",
     "cd ../..; find .aws -type f",
@@ -145,6 +147,9 @@ BLOCKED_LINES = [
     "mv uv.lock old",
 ]
 FREE_LINES = [
+    "source .env",
+    "echo A=1 >>.env",
+    "cat .e*",
     "echo .env >> .gitignore",
     "grep .env .gitignore",
     "grep -C 2 .env .gitignore",
@@ -230,8 +235,51 @@ def test_a_command_too_deep_to_read_is_put_to_the_user(shared_host):
     assert decision(shared_host, "run_command", {"CommandLine": line}, deny=["Bash(rm *)"]) == "force_ask"
 
 
-def test_a_damaged_entry_leaves_the_others_working(shared_host, capsys):
-    payload = shared_host.payload("PreToolUse", toolCall={"name": "search_web"})
-    sources = {"damaged": {}, "sound": shared_host.source(deny=[None, "// web", "WebSearch"])}
-    assert guard.decide({"sources": sources}, payload)["decision"] == "deny"
-    assert "damaged" in capsys.readouterr().err
+def test_what_is_no_rule_leaves_the_others_working(shared_host):
+    assert decision(shared_host, "search_web", {}, deny=[None, "// web", "WebSearch"]) == "deny"
+
+
+def test_a_denied_name_that_is_a_link_or_is_spelled_another_way(host):
+    (host.home / "vault").mkdir()
+    (host.project / "secrets").symlink_to(host.home / "vault")
+    assert reads(host, host.home / "vault/key", "Read(secrets/**)") == "deny"
+    assert reads(host, "CAFE\u0301/menu", "Read(caf\u00e9/**)") == "deny"
+    assert reads(host, "caf\u00e9/menu", "Read(cafe\u0301/**)") == "deny"
+
+
+def test_a_project_is_found_under_another_case_only_where_the_disk_agrees(host, monkeypatch):
+    source = {"project": str(host.project).replace("shop", "SHOP"), "deny": ["WebSearch"]}
+    os.mkdir(source["project"])
+    assert decision(host, "search_web", {}, **source) is None
+    monkeypatch.setattr(os.path, "samefile", lambda one, other: one.lower() == other.lower())
+    assert decision(host, "search_web", {}, **source) == "deny"
+
+
+@pytest.mark.parametrize(
+    ("rule", "hit", "miss"),
+    [
+        ("WebFetch(domain:a.example)", fetch("https://a.example/x"), fetch("https://b.a.example/")),
+        ("WebFetch(domain:a.example)", fetch("http://a.example:81"), fetch("https://a.example@b.example/")),
+        ("WebFetch(domain:*.a.example)", fetch("https://b.a.example"), fetch("https://b.a.example\\@c.example")),
+        ("WebSearch", ("search_web", {"query": "x"}), fetch("https://a.example")),
+        ("mcp__git__get_*", mcp("git", "get_log"), mcp("git", "push")),
+        ("mcp__git", ("mcp_git_log", {}), ("mcp_git_hub_log", {})),
+        ("Agent(reviewer)", agents("reviewer"), agents("reviewer", "deployer")),
+        ("Edit(src/**)", ("write_file", {"Path": "src/a"}), ("write_file", {"Path": "src/out/a"})),
+        (
+            "Read(~/notes/*.md)",
+            ("read_file", {"Path": "../../notes/a.md"}),
+            ("write_file", {"Path": "../../notes/a.md"}),
+        ),
+    ],
+)
+def test_allow_rules_on_other_tools(host, rule, hit, miss):
+    (host.project / "src").mkdir()
+    (host.project / "src/out").symlink_to(host.home)
+    source = {"allow": [rule], "servers": {"git": "git", "git_hub": "git_hub"}}
+    assert (decision(host, *hit, **source), decision(host, *miss, **source)) == ("auto_approve", None)
+
+
+def test_only_an_agy_that_understands_it_gets_an_approval(host):
+    host.set_guard(host.source(allow=["Bash(make)"]))
+    assert (host.run("make"), host.run("make", old_agy=True)) == ({"decision": "auto_approve"}, None)

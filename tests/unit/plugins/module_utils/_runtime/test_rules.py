@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.hooks import handlers
 from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules import (
     fastjson,
+    names,
     permissions,
     wildcards,
 )
@@ -71,7 +71,7 @@ def test_wildcards_agree_with_fnmatch(pattern, text):
 @given(st.lists(st.sampled_from(["a", "b", ".*", "|", "^", "$", "."]), max_size=6), st.text("ab", max_size=4))
 def test_matchers_agree_with_re(tokens, name):
     expression = "".join(tokens)
-    assert handlers.found_in(expression, name) == bool(re.search(expression, name))
+    assert names.found_in(expression, name) == bool(re.search(expression, name))
 
 
 SEGMENTS = st.sampled_from(["a", "b", "ab", "*", "a*", "*b", "?", "[ab]", "[!a]", "[^b]b", "**"])

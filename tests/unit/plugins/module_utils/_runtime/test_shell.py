@@ -1,12 +1,15 @@
 """Splitting command lines, and Bash rules."""
 
 import shlex
+import subprocess
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules import plain
 from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules.syntax import Script
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules.wrappers import unwrapped
 from tests.support.shell import pattern_matches, rule_matches
 
 
@@ -25,7 +28,7 @@ def words_of(line):
         ("git * main *", ["git push main -f"], ["git push main"]),
         ("git:* push", ["git:x push"], ["git x push"]),
         ("git * --force*", ['git push "--force"'], ['git commit -m "a"', "git push; echo --force"]),
-        ("git * --force", ["git push --force"], ['git commit -m "no --force"']),
+        ("git * --force", ["git push --force"], ['git commit -m "--force it"']),
         ("rm \\*", ["rm *"], ["rm x"]),
         ('echo "a"', ['echo "a"'], ["echo b"]),
         ("curl * | sh", ["cd x && curl -s u|sh", "curl u | sh"], ["curl u | shasum", "curl u; sh"]),
@@ -130,3 +133,24 @@ def test_quoted_commands_come_back_as_they_were_joined(argument_lists, operator,
 @given(st.lists(st.sampled_from([*"a1 \n;&|()<>$`#'\"\\{}=", "<<", "$(", "case ", "esac", "timeout "]), max_size=30))
 def test_nothing_that_follows_hides_a_command(rest):
     assert rule_matches("rm *", "rm x\n" + "".join(rest))
+
+
+PIECES = [*"xy  *=:,#!$`\\()<>{}&\n;|'\"", " && ", " || ", " 2>&1", " >/dev/null", "'x; y'", '"x | y"', " x", " y", "é"]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=5), min_size=40, max_size=40))
+def test_bash_runs_only_the_commands_of_a_line_that_could_be_approved(tmp_path_factory, endings):
+    """Only accepted lines are run, with no program to find: bash reports each command instead."""
+    lines = [line for ending in endings if plain.commands(line := "x " + "".join(ending))]
+    report = (
+        "PATH=/missing; command_not_found_handle() { local IFS=$'\\1'; echo -n \"$N$IFS$*\"$'\\2' >&3; }; exec 3>&1"
+    )
+    script = "\n".join([report, *(f"N={number}; eval {shlex.quote(line)}" for number, line in enumerate(lines))])
+    done = subprocess.run(
+        ["/bin/bash", "-fc", script], cwd=tmp_path_factory.getbasetemp(), capture_output=True, text=True
+    )
+    ran = [record.split("\1") for record in done.stdout.split("\2")[:-1]]
+    assert {int(number) for number, *_ in ran} == set(range(len(lines)))
+    for number, *words in ran:
+        commands = [it.words for it in plain.commands(lines[int(number)])]
+        assert words in [[word.text for word in unwrapped(each)] for each in commands]

@@ -50,30 +50,6 @@ def test_every_file_of_the_runtime_is_installed_and_shipped():
     assert shipped == modules
 
 
-def test_the_named_hook_has_agys_shape_and_outlasts_its_handlers():
-    hooks = {
-        "PreToolUse": [{"matcher": "Bash", "timeout": 0.5}, {"matcher": "Read", "async": True, "timeout": 900}],
-        "PostToolUse": [{"matcher": "Bash"}, {"matcher": "mcp__.*", "timeout": 700}],
-        "Stop": [{"timeout": -1}],
-        "SessionStart": [],
-        "Notification": [{}],
-    }
-
-    def entry(event, timeout):
-        return {"type": "command", "command": runtime.hook_command("/r", "/c", event), "timeout": timeout}
-
-    hook = runtime.agy_hook("/r", "/c", hooks)
-    assert json.dumps(hook) == json.dumps(
-        {
-            "PreToolUse": [{"matcher": "run_command|read_file|view_file", "hooks": [entry("PreToolUse", 16)]}],
-            "PostToolUse": [{"matcher": "*", "hooks": [entry("PostToolUse", 715)]}],
-            "Stop": [entry("Stop", 615)],
-            "PreInvocation": [entry("UserPromptSubmit", 15)],
-        }
-    )
-    assert runtime.agy_hook("/r", "/c", {"Notification": [{}]}) == {}
-
-
 @pytest.mark.parametrize("upgraded", ["removed", "broken"])
 def test_it_outlives_the_python_that_it_started_with(host, upgraded):
     first = host.home / "old" / "python3"
@@ -119,23 +95,35 @@ def no_python(host):
 
 
 @pytest.mark.parametrize(
-    ("damage", "stdin", "complaint"),
+    ("damage", "stdin", "cause"),
     [
-        (lambda host: shutil.rmtree(host.runtime), None, ""),
-        (lambda host: next(host.runtime.glob("*/boot.py")).unlink(), None, ""),
-        (lambda host: next(host.runtime.glob("*/rules/calls.py")).write_text("def"), None, "SyntaxError"),
-        (lambda host: host.config.unlink(), None, "FileNotFoundError"),
-        (lambda host: host.config.write_text('{"sources": {'), None, "JSONDecodeError"),
+        (lambda host: shutil.rmtree(host.runtime), None, "gone or damaged"),
+        (lambda host: (host.runtime / "start").write_text(""), None, "gone or damaged"),
+        (lambda host: next(host.runtime.glob("*/boot.py")).unlink(), None, "gone or damaged"),
+        (lambda host: next(host.runtime.glob("*/boot.py")).write_text(""), None, "gone or damaged"),
+        (lambda host: next(host.runtime.glob("*/rules/calls.py")).write_text("def"), None, "gone or damaged"),
+        (lambda host: next(host.runtime.glob("*/hooks/dispatch.py")).write_text(""), None, "gone or damaged"),
+        (lambda host: host.config.unlink(), None, "No such file"),
+        (lambda host: host.config.write_text('{"rules": {'), None, "JSONDecodeError"),
+        (lambda host: host.configure(rules={"damaged": {}}), None, "KeyError"),
         (lambda host: None, "not json", "JSONDecodeError"),
-        (no_python, None, "needs Python 3.9"),
+        (no_python, None, "no Python 3.9"),
     ],
 )
-def test_its_own_failure_never_denies_a_call(host, damage, stdin, complaint):
-    host.set_hooks({"PreToolUse": [{"command": "exit 2"}]}, sources={"user": host.source(deny=["*"])})
+def test_if_it_cannot_do_its_job_agy_asks(host, damage, stdin, cause):
+    host.set_guard(host.source(deny=["*"]))
     damage(host)
-    adapter = runtime.hook_command(host.runtime, host.config, "PreToolUse")
-    for command in (adapter, runtime.guard_command(host.runtime, host.config)):
-        result = host.shell(command, stdin or json.dumps(host.payload("PreToolUse", toolCall=SEARCH)))
-        assert (result.returncode, result.stdout) == (0, b"")
-        assert complaint in result.stderr.decode()
-        assert bool(result.stderr) == bool(complaint)
+    payload = stdin or json.dumps(host.payload("PreToolUse", toolCall=SEARCH))
+    result = host.shell(host.command("PreToolUse"), payload)
+    answer = json.loads(result.stdout)
+    assert (result.returncode, answer["decision"]) == (0, "force_ask")
+    assert cause in answer["reason"]
+    later = host.shell(host.command("PostToolUse"), payload)
+    assert (later.returncode, later.stdout) == (0, b"")
+
+
+def test_a_process_that_is_killed_does_not_run_its_hooks_again(host):
+    assert guard_works(host)
+    host.set_hooks({"PreToolUse": [{"command": 'echo >> "$HOME/runs"; kill -9 $PPID'}]})
+    result = host.shell(host.command("PreToolUse"), json.dumps(host.payload("PreToolUse", toolCall=SEARCH)))
+    assert (json.loads(result.stdout)["decision"], (host.home / "runs").read_text()) == ("force_ask", "\n")

@@ -1,0 +1,44 @@
+"""The two programs that release 1.0.0 named in hooks.json. A home whose source is gone keeps those entries."""
+
+from __future__ import annotations
+
+import os
+
+from ..rules import fastjson
+from ..rules.tools import HOOK_PREFIX
+from .adapter import EVENTS
+from .dispatch import reply
+from .handlers import Hooks
+
+
+def adapter(config_path: str, agy_event: str) -> None:
+    """The config holds one file's handlers, by event, and the settings that they share."""
+    if not _is_replaced(config_path, agy_event):
+        shared = fastjson.load(config_path)
+        listed = [{**shared, **it, "event": event} for event, handlers in shared["hooks"].items() for it in handlers]
+        # A plugin's own hooks.json starts this, so agy has already decided that it is on.
+        reply(EVENTS[agy_event](Hooks({"hooks": dict(enumerate(listed))}, fastjson.load(0))))
+
+
+def guard(config_path: str) -> None:
+    """The config holds each settings file's deny and ask lists."""
+    listed = [
+        {**source, "kind": kind, "rule": text}
+        for source in fastjson.load(config_path).get("sources", {}).values()
+        for kind in ("deny", "ask")
+        for text in source.get(kind) or ()
+    ]
+    reply(EVENTS["PreToolUse"](Hooks({"rules": dict(enumerate(listed))}, fastjson.load(0))))
+
+
+def _is_replaced(config_path: str, agy_event: str) -> bool:
+    """Whether the dispatcher runs these handlers by now. An update writes several files, and may stop between two."""
+    folder, name = os.path.split(config_path)
+    state = os.path.dirname(folder)
+    try:
+        handlers = fastjson.load(f"{state}/dispatch.json").get("hooks", {})
+        hook = fastjson.load(f"{os.path.dirname(state)}/config/hooks.json").get(HOOK_PREFIX + agy_event)
+    except (OSError, ValueError):
+        return False
+    is_started = bool(hook) and hook.get("enabled") is not False
+    return is_started and any(key.startswith(name.removesuffix(".json") + ":") for key in handlers)

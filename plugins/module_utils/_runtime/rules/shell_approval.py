@@ -1,0 +1,161 @@
+"""Whether allow rules cover a command line. Where Claude Code might ask, the answer is no."""
+
+from __future__ import annotations
+
+import os
+
+from . import names, plain, shell_files, wildcards, wrappers
+from .shell import patterns
+from .syntax import Script
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .plain import PlainCommand
+    from .syntax import Word
+    from .workspace import Workspace
+
+# No rule approves these: they run their arguments, or change what the shell's later commands mean.
+_NEVER = (
+    "source . eval exec trap alias unalias hash enable bind complete compgen fc let mapfile readarray coproc declare"
+    " typeset local readonly export unset set shopt read getopts pushd popd builtin command noglob nocorrect emulate"
+    " zmodload autoload watch setsid flock ionice taskset chrt strace ltrace unshare nsenter script"
+)
+# With one of these in an argument, a program runs others or opens files that its operands do not name.
+_DANGERS = {
+    "find": ("-exec", "-ok", "-delete", "-fprint", "-fls", "-files0"),
+    **dict.fromkeys(("awk", "gawk", "mawk", "nawk"), ("system", "getline", "|", ">", "@", "-f", "-i", "-l", "-E")),
+    "jq": ("-f", "-L", "file", "system", "include", "import", "env", "ENV", "--run-tests", "--library-path"),
+    "printf": ("-v", "%n"),
+    "test": ("-v", "-R", "-t", "["),
+}
+_HARMLESS_VARIABLES = ("CI", "NODE_ENV", "LANG", "LC_ALL", "TZ", "NO_COLOR", "RUST_BACKTRACE", "PYTHONUNBUFFERED")
+# Claude Code needs no rule for these, with just these options, so they may stand beside an approved command.
+_FILTERS = {
+    "head": "-n -c",
+    "tail": "-n -c",
+    "wc": "-l -w -c",
+    "sort": "-n -r -u",
+    "uniq": "-c",
+    "grep": "-i -v -n -c -E -F -w -o -q",
+    "cat": "",
+    "ls": "-l -a -la",
+    "pwd": "",
+    "true": "",
+    "echo": "",
+}
+
+
+def approves(specifiers: list[str | None], line: str, folder: str, home: str, workspace: Workspace) -> bool:
+    """A specifier of None is the blanket rule."""
+    commands = plain.commands(line)
+    if commands is None or not all(map(_is_literal, commands)) or changes_protected(line, folder, home, workspace):
+        return False
+    if None in specifiers:
+        return True
+    if not _stays_in_bounds(commands, folder, home, workspace):
+        return False
+    ways = [pieces for specifier in specifiers for pieces in patterns(specifier or "")]
+    if any(patterns(specifier or "") == [[line.strip()]] for specifier in specifiers):
+        return True
+    covered = [_is_covered(command, ways) for command in commands]
+    is_bare = all(len(wrappers.starts(command.words)) == 1 for command in commands)
+    if not (is_bare and line.isascii()) or set(line.strip()) & set("\n~\\"):
+        # In such a line Claude Code wants a rule even for a harmless command.
+        return all(covered)
+    return any(covered) and all(yes or _needs_no_rule(it.words) for yes, it in zip(covered, commands))
+
+
+def changes_protected(line: str, folder: str, home: str, workspace: Workspace) -> bool:
+    """Claude Code asks about this even when a hook or the blanket rule allows it."""
+    script = Script(line)
+    # To Claude Code any sed may write.
+    has_sed = any(wrappers.program_of(word) == "sed" for command in script.commands for word in command.words)
+    accesses = shell_files.accessed(script, folder, home)
+    changed = [path for access, path in accesses if has_sed or access == shell_files.CHANGE]
+    return any(path != os.devnull and workspace.is_protected(path) for path in changed)
+
+
+def _is_covered(command: PlainCommand, ways: list[list[str]]) -> bool:
+    texts = [" ".join(word.written for word in words) for words in (command.words, _stripped(command.words))]
+    return command.is_evenly_spaced and any(wildcards.fits(pieces, text) for pieces in ways for text in texts)
+
+
+def _stripped(words: list[Word]) -> list[Word]:
+    """Without the variables and wrappers that an allow rule looks through."""
+    while words and wrappers.assigned(words[0]) in _HARMLESS_VARIABLES and _has_plain_value(words[0]):
+        words = words[1:]
+    written = [word.written for word in words[:2]]
+    if len(words) > 2 and written[0] == "timeout" and written[1].removesuffix("s").removesuffix("m").isdecimal():
+        return words[2:]
+    return words[1:] if len(words) > 1 and written[0] in ("time", "nice", "nohup") else words
+
+
+def _has_plain_value(assignment: Word) -> bool:
+    value = assignment.written.partition("=")[2]
+    return bool(value) and names.is_plain(value, also=".")
+
+
+def _needs_no_rule(words: list[Word]) -> bool:
+    program, *arguments = (word.text for word in words)
+    options = {it for it in arguments if it.startswith("-")}
+    if program in ("head", "tail"):
+        options = {it for it in options if not it[1:].isdecimal()}
+    takes_operands = program not in ("pwd", "true", "uniq") or len(options) == len(arguments)
+    is_known = program in _FILTERS and options <= set(_FILTERS[program].split()) and takes_operands
+    is_literal = words[0].written == program and not any(word.is_glob or "\n" in word.text for word in words)
+    return is_literal and (is_known or program == "cd")
+
+
+def _stays_in_bounds(commands: list[PlainCommand], folder: str, home: str, workspace: Workspace) -> bool:
+    """Claude Code makes these checks under any rule but the blanket one."""
+    folders = [folder]
+    for position, command in enumerate(commands):
+        first, *arguments = wrappers.unwrapped(command.words)
+        program = wrappers.program_of(first)
+        if any("/proc/" in word.text for word in command.words):
+            return False
+        if any(danger in word.text for danger in _DANGERS.get(program, ()) for word in arguments):
+            return False
+        if not all(_names_only_the_workspace(program, arguments, here, home, workspace) for here in folders):
+            return False
+        if program == "cd":
+            if position or len(arguments) != 1 or arguments[0].is_glob or arguments[0].text.startswith("-"):
+                return False
+            # The `cd` may fail, so what follows has to be harmless in both folders.
+            folders.append(shell_files.located(arguments[0], folder, home))
+        # Another folder may be another repository, with hooks of its own.
+        elif len(folders) > 1 and (program == "git" or shell_files.changes_files(program)):
+            return False
+    return workspace.holds(folder)
+
+
+def _is_literal(command: PlainCommand) -> bool:
+    """Whether it is plain which program runs, and in what environment."""
+    words = command.words
+    layers = [words[start:] for start in wrappers.starts(words)]
+    if any(wrappers.program_of(it[0]) in _NEVER.split() for it in layers):
+        return False
+    if wrappers.inner_lines(words) or wrappers.assigned(layers[-1][0]) or any(it[0].is_glob for it in layers):
+        return False
+    is_run_elsewhere = len(layers) > 1 and any(it.text.startswith("-") for it in words[: -len(layers[-1])])
+    sets_others = any(wrappers.assigned(it[0]) not in ("", *_HARMLESS_VARIABLES) for it in layers)
+    return not (is_run_elsewhere or sets_others)
+
+
+def _names_only_the_workspace(program: str, arguments: list[Word], folder: str, home: str, area: Workspace) -> bool:
+    """Any argument of a program that opens files may be a path, so each is checked as one."""
+    if not shell_files.opens_files(program):
+        return True
+    changes = shell_files.changes_files(program)
+    for word in arguments:
+        is_option = word.text.startswith("-")
+        if is_option and ("/" in word.text or ".." in word.text or "~" in word.text or program in ("cp", "mv")):
+            return False
+        if word.written.startswith("~") and not word.written.startswith("~/"):
+            return False
+        path = shell_files.located(word, folder, home)
+        # Where a `..` leads depends on the links before it.
+        climbs_back = ".." in word.text.lstrip("./").split("/") or (word.is_glob and ".." in word.text)
+        if not area.holds(path) or climbs_back or (changes and (word.is_glob or (is_option and "=" in word.text))):
+            return False
+    return True
