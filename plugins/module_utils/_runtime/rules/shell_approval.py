@@ -32,7 +32,7 @@ _HARMLESS_VARIABLES = ("CI", "NODE_ENV", "LANG", "LC_ALL", "TZ", "NO_COLOR", "RU
 # Claude Code needs no rule for these, with just these options, so they may stand beside an approved command.
 _FILTERS = {
     "head": "-n -c",
-    "tail": "-n -c",
+    "tail": "-n -c -f",
     "wc": "-l -w -c",
     "sort": "-n -r -u",
     "uniq": "-c",
