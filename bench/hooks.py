@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,7 +43,7 @@ class _Case:
 
 
 def measure(python: str = sys.executable, runs: int = 41) -> list[Timing]:
-    """Medians of whole processes. The bare start is `python -I -S -c pass`, the quickest that Python has."""
+    """Median processor times of whole processes. The bare start is `python -I -S -c pass`."""
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder, "home")
         cases = {"bare": _Case([python, "-I", "-S", "-c", "pass"]), **_install(home, python)}
@@ -90,11 +90,17 @@ def _install(folder: Path, python: str) -> dict[str, _Case]:
     }
 
 
+def _processor_seconds() -> float:
+    """Of the processes that have ended. Unlike the clock, this does not grow when the machine is busy."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def _milliseconds(case: _Case, home: Path) -> float:
     env = {"HOME": str(home), "PATH": "/usr/bin:/bin"}
-    started = time.perf_counter()
+    started = _processor_seconds()
     result = subprocess.run(case.arguments, input=case.stdin, env=env, capture_output=True, text=True, check=True)
-    elapsed = time.perf_counter() - started
+    elapsed = _processor_seconds() - started
     # A broken runtime exits 0 too, and sooner.
     if result.stderr or json.loads(result.stdout or "{}").get("decision", "") != case.decision:
         raise RuntimeError(f"unexpected answer from {case.arguments}: {result.stdout}{result.stderr}")
