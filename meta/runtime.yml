@@ -11,6 +11,7 @@ action_groups:
     - agy_plugin_import
     - agy_skills_link
     - agy_subagents_import
+    - agy_preferences
     - agy_trust
     - claude_agents_symlink
 plugin_routing:
@@ -32,6 +33,8 @@ plugin_routing:
     agy_skills_link:
       action_plugin: devfleet.antigravity.agy_migration
     agy_subagents_import:
+      action_plugin: devfleet.antigravity.agy_migration
+    agy_preferences:
       action_plugin: devfleet.antigravity.agy_migration
     agy_trust:
       action_plugin: devfleet.antigravity.agy_migration

@@ -17,6 +17,12 @@ options:
   agy_path:
     description: The agy program. By default it is looked for on E(PATH) and in the usual install folders.
     type: str
+  agy_admin_dir:
+    description:
+      - The folder of agy's C(admin_settings.json). By default C(/etc/antigravity), or on macOS
+        C(/Library/Application Support/Antigravity).
+    type: str
+    version_added: 2.0.0
 requirements:
   - Python 3.9 or newer, on Linux, macOS or WSL
 """

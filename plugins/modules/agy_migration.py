@@ -33,7 +33,7 @@ options:
     description:
       - The resources to work on; all if empty. What an earlier run did for the others is left alone.
       - They are V(permissions), V(hooks), V(skills), V(commands), V(subagents), V(mcp), V(plugins), V(memory),
-        V(claudemd) and V(trust). V(settings) stands for V(trust) and V(permissions).
+        V(claudemd), V(preferences) and V(trust). V(settings) stands for V(trust) and V(permissions).
     type: list
     elements: str
     default: []
@@ -126,6 +126,7 @@ findings:
     detail: {description: "The reason in words, and what to do.", type: str}
     option: {description: "The option that releases a held item, or empty.", type: str, sample: include_repos}
     lost_guardrail: {description: Whether it blocked something in the source and does not under agy., type: bool}
+    notice: {description: Whether it is adapted and has lost something or needs something of the user., type: bool}
 resources:
   description: By resource, whether it has changes, whether it was migrated before, and its count of findings.
   type: dict

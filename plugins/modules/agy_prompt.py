@@ -11,7 +11,7 @@ short_description: Send one prompt to agy and return its answer
 version_added: 1.0.0
 description:
   - Runs C(agy -p) as the user, with the user's login, settings and permissions. No shell is used and stdin is closed.
-  - Print mode returns no conversation id. Use O(continue_last) for a follow-up.
+  - For a follow-up, give RV(conversation) as O(conversation), or use O(continue_last).
 author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - devfleet.antigravity._common
@@ -21,10 +21,12 @@ options:
     type: str
     required: true
   model:
-    description: The id or name of a model, as C(agy models) prints it. By default, agy's own choice.
+    description:
+      - The id or name of a model, as C(agy models) prints it. By default, agy's own choice.
+      - From agy 1.3.4 the effort may be left out, as in V(Gemini 3.1 Pro).
     type: str
   check_model:
-    description: Fail unless C(agy models) lists O(model). agy silently replaces an unknown model by its default.
+    description: Fail unless C(agy models) lists O(model). Older versions silently replace an unknown one.
     type: bool
     default: true
   project:
@@ -89,16 +91,21 @@ EXAMPLES = r"""
   devfleet.antigravity.agy_prompt:
     prompt: And the linter?
     chdir: ~/src/shop
-    continue_last: true
+    conversation: "{{ reply.conversation }}"
     transcript: ~/notes/agy.md
 """
 
 RETURN = r"""
 answer:
-  description: What agy printed on stdout or, if that is nothing, on stderr.
+  description: agy's answer or, if it gave none, what it printed on stderr.
   type: str
   returned: when agy ran the prompt
   sample: Run make test.
+conversation:
+  description: The id of the conversation, or null if agy gave none.
+  type: str
+  returned: when agy ran the prompt
+  version_added: 2.0.0
 stderr:
   description: What agy printed on stderr.
   type: str

@@ -18,6 +18,7 @@ MODULES = {
     "agy_mcp_merge": "mcp",
     "agy_memory_rules": "memory",
     "agy_plugin_import": "plugins",
+    "agy_preferences": "preferences",
     "agy_trust": "trust",
     "agy_permissions_proposal": "permissions",
     "claude_agents_symlink": "claudemd",

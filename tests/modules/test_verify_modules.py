@@ -48,7 +48,7 @@ def test_the_modules_do_and_return_what_they_document(home, tmp_path):
     results = json.loads((tmp_path / "results.json").read_text())
 
     assert (results["dry"]["skipped"], (home / "dry.md").exists()) == (True, False)
-    assert (agy.calls[0]["arguments"][-1], agy.calls[0]["cwd"]) == ("Hello", str(home / ".claude"))
+    assert (agy.calls[1]["arguments"][-1], agy.calls[1]["cwd"]) == ("Hello", str(home / ".claude"))
     assert results["asked"]["answer"] in home.text("notes/agy.md")
     assert (results["unrecorded"]["failed"], "transcript" in results["unrecorded"]) == (False, False)
     assert "agy.md was not written" in " ".join(run.output.split())

@@ -27,7 +27,7 @@ def test_both_modes_show_the_same_dry_run_and_leave_the_same_home(home):
     assert "[DEPRECATION" not in dry.output
 
     applied = run_playbook(home, "-vvv", "--diff", include_repos=True)
-    assert applied.changed == 10, "each resource is a task of its own"
+    assert applied.changed == 11, "each resource is a task of its own"
     assert SECRET not in applied.output
     assert "skill triage" in applied.report
     assert "agy --project " in applied.report

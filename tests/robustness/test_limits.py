@@ -146,7 +146,7 @@ def test_awkward_texts_migrate(home):
         for path in (f"commands/{number}.md", f"rules/{number}.md"):
             home.write(f".claude/{path}", text)
         home.note(home.path, str(number), text)
-    findings = [it for it in capped(home)["findings"] if it["resource"] not in ("other", "permissions")]
+    findings = [it for it in capped(home)["findings"] if it["kind"] in ("command", "instruction", "note")]
     assert len(findings) == 3 * len(SHAPES)
     assert {it["outcome"] for it in findings} <= {"migrated", "adapted"}
 

@@ -68,7 +68,7 @@ def test_a_project_that_may_not_be_looked_at_is_not_called_gone(home, monkeypatc
     assert (finding["reason"], finding["lost_guardrail"]) == ("project_unreadable", True)
     assert "Full Disk Access" in finding["detail"]
     assert not {"project_missing", "orphan_memory"} & {it["reason"] for it in result["findings"]}
-    assert result["changes"] == []
+    assert result.changes_beyond_the_note == []
 
 
 def test_the_git_stub_of_a_stock_mac_is_not_started(home, tmp_path, monkeypatch):

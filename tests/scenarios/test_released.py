@@ -20,7 +20,7 @@ def test_the_ledger_names_resources_opt_ins_and_tools_as_released(home):
     claims = home.json(f"{STATE}/ledger.json")["claims"]
     released = {"permissions", "hooks", "skills", "commands", "subagents", "mcp", "plugins", "memory", "claudemd"}
     assert {claim[0] for claim in claims} == set(RESOURCES) >= {*released, "trust"}
-    assert {opt_in for claim in claims for opt_in in claim[3]} == {*OPT_INS, "lists_deny_rules"}
+    assert {opt_in for claim in claims for opt_in in claim[3]} == {*OPT_INS, "lists_deny_rules", "page"}
     assert {claim[4] for claim in claims} == {"claude", ""}
 
 

@@ -36,7 +36,16 @@ MODELS = {"gemini-3.8-flash-low": "Gemini 3.8 Flash (Low)", "gemini-3.1-pro-high
 ACCOUNT = "someone@example.invalid"
 CONVERSATION = "7c1f0d52-0000-4000-8000-000000000001"
 
-_VALUE_FLAGS = ("-p", "--model", "--project", "--conversation", "--add-dir", "--log-file", "--print-timeout")
+_VALUE_FLAGS = (
+    "-p",
+    "--model",
+    "--project",
+    "--conversation",
+    "--add-dir",
+    "--log-file",
+    "--print-timeout",
+    "--output-format",
+)
 
 
 class FakeAgy:
@@ -195,13 +204,19 @@ class Session:
             print(f'warning: conversation "{self.flag("--conversation")}" not found', file=sys.stderr)
         self.fire("PreInvocation")
         wanted = self.flag("--model")
-        model = next((slug for slug, name in MODELS.items() if wanted in (slug, name)), next(iter(MODELS)))
+        model = next(
+            (slug for slug, name in MODELS.items() if wanted in (slug, name, name.partition(" (")[0])),
+            next(iter(MODELS)),
+        )
         context = [self.skills().get(prompt[1:], prompt), *self.rules(), *(it["name"] for it in self.agents())]
         if "reads_files" in self.modes and not any(b'"deny"' in said for said in self.fire("PreToolUse")):
             context += [path.read_text() for folder in self.workspaces for path in folder.rglob("*.md")]
         stream = sys.stderr if "answers_on_stderr" in self.modes else sys.stdout
+        text = "\n".join([f"[{model}]", *context])
+        if self.flag("--output-format") == "json" and stream is sys.stdout:
+            text = json.dumps({"conversation_id": CONVERSATION, "status": "SUCCESS", "response": text})
         if "no_answer" not in self.modes:
-            print(f"[{model}]", *context, sep="\n", file=stream)
+            print(text, file=stream)
 
 
 def main(settings, *arguments):

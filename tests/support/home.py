@@ -58,6 +58,10 @@ class Result(dict):
         (found,) = (it for it in self["findings"] if it["name"] == name and fields.items() <= it.items())
         return found
 
+    @property
+    def changes_beyond_the_note(self):
+        return [it for it in self["changes"] if not it["path"].endswith("/MIGRATION.md")]
+
     def reason(self, name, **fields):
         return self.finding(name, **fields)["reason"]
 
@@ -153,7 +157,7 @@ class Home:
     def arguments(self):
         """What keeps a module, or the role under its prefix, inside this home."""
         managed = {"claude_managed_dir": str(self.managed), "codex_managed_dir": str(self.managed / "codex")}
-        return {"home": str(self.path), **managed, "agy_path": "no-agy-here"}
+        return {"home": str(self.path), **managed, "agy_path": "no-agy-here", "agy_admin_dir": str(self.managed)}
 
     def run(self, check=False, only=(), skip=(), **options):
         names = select_resources([only] if isinstance(only, str) else only, [skip] if isinstance(skip, str) else skip)

@@ -45,6 +45,7 @@ def furnish(home):
     handler = {"type": "command", "command": f"TOKEN={SECRET} ~/.claude/hooks/no-drop.sh"}
     home.settings(
         model="opus",
+        editorMode="vim",
         env={"API_TOKEN": SECRET},
         hooks={"PreToolUse": [{"matcher": "Bash", "hooks": [handler]}]},
         permissions={

@@ -8,16 +8,15 @@ MAX_SKILL_BODY_BYTES = 24_000
 MAX_LOADED_RULE_BYTES = 24_000
 # What older versions take, and so what we write.
 MAX_RULE_BYTES = 12_000
-# agy has 20,000 tokens for all always-on rules: the user's, a repository's and other plugins'.
-ALWAYS_ON_BYTES_PER_SCOPE = 30_000
+# For the text of all always-on rules together, AGENTS.md included. Past it, the largest shrink to their paths.
+RULE_BUDGET_BYTES = 60_000
 # Google's runtime sends a glob rule again with every matching file that the model reads.
 BY_GLOB_BYTES_PER_PROJECT = 12_000
 
 MAX_NAME_LENGTH = 64
 
-RULE_BUDGET_TOKENS = 20_000
-# Google names no tokenizer. This errs on the low side, for code and for other scripts.
-BYTES_PER_TOKEN = 4
+# As Google's runtime counts, whatever the script.
+BYTES_PER_TOKEN = 3
 
 # A server has one time limit for starting and for calls. Without one, agy waits this long for it to start.
 CONNECT_SECONDS = 300

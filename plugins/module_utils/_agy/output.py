@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from .._base.files import MAX_JSON_BYTES, read_bytes
+from .._formats.values import as_text
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _FIRST_COLUMN = re.compile(r"\t|  ")
@@ -15,6 +18,11 @@ _FIRST_COLUMN = re.compile(r"\t|  ")
 class Model(NamedTuple):
     id: str
     name: str
+
+    @property
+    def base_names(self) -> tuple[str, str]:
+        """Its id and its name without the effort."""
+        return re.sub("-(?:low|medium|high|thinking)$", "", self.id), re.sub(r" \([^()]*\)$", "", self.name)
 
 
 class Log(NamedTuple):
@@ -33,6 +41,14 @@ def models(text: str) -> list[Model]:
     lines = _lines(text)
     rows = [Model(*line.split("\t")[:2]) for line in lines if "\t" in line]
     return rows or [Model(line, line) for line in lines if not line.endswith((".", "…", ":")) and "://" not in line]
+
+
+def reply(text: str) -> tuple[str, str | None]:
+    """The answer and the conversation's id, from `--output-format json`. Anything else is the answer itself."""
+    with suppress(ValueError, LookupError, TypeError):
+        printed = json.loads(text)
+        return as_text(printed["response"]), as_text(printed.get("conversation_id")) or None
+    return text, None
 
 
 def listed(text: str, names: Iterable[str]) -> list[str]:

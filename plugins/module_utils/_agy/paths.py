@@ -20,6 +20,9 @@ class Paths:
         self.settings = f"{self.gemini}/antigravity-cli/settings.json"
         # Outside our state, which a rollback removes.
         self.pause = f"{home}/.agy-migrate.paused"
+        self.rules = f"{self.config}/rules"
+        self.glossary = f"{self.rules}/claude-code-glossary.md"
+        self.note = f"{self.gemini}/MIGRATION.md"
         self.state = f"{self.gemini}/.agy-migrate"
         self.ledger = f"{self.state}/ledger.json"
         self.backups = f"{self.state}/backups"

@@ -19,6 +19,7 @@ from .paths import Paths
 
 if TYPE_CHECKING:
     # Ansible ships each module that an import statement names, and what that one imports. We need only their text.
+    from .._runtime import status  # noqa: F401
     from .._runtime.hooks import legacy  # noqa: F401
 
 SCRATCH = "scratch"
@@ -29,7 +30,7 @@ HOOKS, RULES, CHECKOUTS = ("hooks",), ("rules",), ("checkouts",)
 _AGY_EVENTS = {"UserPromptSubmit": "PreInvocation"}
 HINT = "python"
 _MODULES = {
-    "": ("boot", "launcher", "programs"),
+    "": ("boot", "launcher", "programs", "status"),
     "hooks/": (
         *("adapter", "approvals", "checkouts", "codex", "conditions", "dispatch", "guard", "handlers", "legacy"),
         *("pending", "plugins", "processes", "timeouts", "transcript", "verdicts"),
@@ -96,3 +97,8 @@ def launched(
         "args": [os.path.join(runtime_dir, "start"), "launcher", command, *args],
         "env": {launcher.carrier(name): value for name, value in env.items()},
     }
+
+
+def status_line(paths: Paths, command: str) -> str:
+    """It reads the same whether agy gives it to a shell or splits it into words."""
+    return shlex.join(["/bin/sh", paths.starter, "status", command])

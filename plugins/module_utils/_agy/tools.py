@@ -21,6 +21,10 @@ _FOR_AGENTS = {
 }
 # These only complete another tool.
 _GRANTED_WITH = {"manage_task": "Bash", "multi_replace_file_content": "Edit"}
+# These go only to an agent that names their counterpart.
+_ON_REQUEST = {"Agent": ("invoke_subagent",), "AskUserQuestion": ("ask_question",), "SendMessage": ("send_message",)}
+_NEW_ON_REQUEST = {"TodoWrite": ("update_steps",)}
+ON_REQUEST = frozenset({*_ON_REQUEST, *_NEW_ON_REQUEST})
 KNOWN_TOOLS = (
     *(*TOOLS, *_GRANTED_WITH, MCP_TOOL, "define_subagent", "manage_subagents", "send_message", "ask_question"),
     *("update_steps", "schedule", "run_workflow", "swarm", "generate_image", "list_resources", "read_resource"),
@@ -32,6 +36,4 @@ def toolset(tool_names: str) -> Toolset:
     for name in _FOR_AGENTS[tool_names]:
         tool = _GRANTED_WITH.get(name) or TOOLS[name][0]
         tools[tool] = (*tools.get(tool, ()), name)
-    # Where searching goes through the shell, a read-only agent must not gain that.
-    tools.setdefault("Grep", tools["Read"])
-    return tools
+    return {**tools, **_ON_REQUEST, **(_NEW_ON_REQUEST if tool_names == NEW_NAMES else {})}

@@ -36,6 +36,9 @@ class Features(NamedTuple):
     lets_hooks_approve: bool
     # In hooks.json and settings.json.
     accepts_byte_order_mark: bool
+    # In print mode.
+    prints_json: bool
+    takes_base_models: bool
 
 
 def features(version: Version | None) -> Features:
@@ -50,4 +53,6 @@ def features(version: Version | None) -> Features:
         lists_servers=since(1, 1, 16),
         lets_hooks_approve=since(1, 5, 4),
         accepts_byte_order_mark=since(1, 5, 8),
+        prints_json=since(1, 1, 12),
+        takes_base_models=since(1, 3, 4),
     )

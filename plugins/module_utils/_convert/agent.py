@@ -7,23 +7,31 @@ from typing import Any
 
 from .._agy import markdown as agy
 from .._agy.names import distinct_slugs, unreserved
-from .._agy.tools import Toolset
+from .._agy.tools import ON_REQUEST, Toolset
 from .._model.findings import ADAPTED, IGNORED_FIELDS, RENAMED, Reason, with_differences
 from .._model.setup import Agent
 from .._runtime.rules.names import listed_in
 from .variables import fill
 
 TOOLS_LOST = Reason("tools_left_out", ADAPTED, "It goes without {tools}: agy has nothing that grants just that.")
-# Claude Code's own bookkeeping, which an agent does not miss.
-_OF_NO_USE = ("TodoWrite", "TodoRead", "Task", "Agent", "BashOutput", "KillBash", "KillShell", "ExitPlanMode")
-_SAME_AS = {"MultiEdit": "Edit"}
+SKILLS_LOST = Reason("agent_skills_missing", ADAPTED, "It goes without the skills {names}, which were not found.")
+_SAME_AS = {
+    "MultiEdit": "Edit",
+    "Task": "Agent",
+    **dict.fromkeys(("TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"), "TodoWrite"),
+}
+# The shell does all that these do.
+_PART_OF_THE_SHELL = ("Grep", "Glob", "LS", "Bash(…)", "BashOutput", "KillBash", "KillShell", "TaskOutput", "TaskStop")
 
 
 def name_agents(agents: Sequence[Agent]) -> list[str]:
     return distinct_slugs([unreserved(agent.name) for agent in agents], "agent")
 
 
-def convert(agent: Agent, name: str, available: Toolset, variables: Mapping[str, str]) -> tuple[bytes, Reason]:
+def convert(
+    agent: Agent, name: str, available: Toolset, variables: Mapping[str, str], skills: Mapping[str, str]
+) -> tuple[bytes, Reason]:
+    """`skills` has the folder of each of its skills that exists."""
     tools, lost = _tools(agent, available)
     fields: dict[str, Any] = {
         "name": name,
@@ -39,22 +47,30 @@ def convert(agent: Agent, name: str, available: Toolset, variables: Mapping[str,
     )
     if agent.tools is not None or limits_mcp:
         fields["inheritMcp"] = False
+    prompt = agy.trimmed(fill(agent.prompt, variables))
+    if skills:
+        fields["skills"] = list(skills.values())
+        # Claude Code puts their whole text in the prompt. Nothing shows that agy does.
+        files = ", ".join(f"`{folder}/SKILL.md`" for folder in skills.values())
+        prompt = f"Before you start, read these skills: {files}.\n\n{prompt}"
+    missing = [skill for skill in agent.skills if skill not in skills]
     differences = [
         *([TOOLS_LOST.saying(tools=", ".join(lost))] if lost else []),
+        *([SKILLS_LOST.saying(names=", ".join(missing))] if missing else []),
         *([RENAMED.saying(name=name)] if name != agent.name else []),
         *([IGNORED_FIELDS.saying(fields=", ".join(agent.ignored_fields))] if agent.ignored_fields else []),
     ]
-    return agy.generated(fields, agy.trimmed(fill(agent.prompt, variables))), with_differences(differences)
+    return agy.generated(fields, prompt), with_differences(differences)
 
 
 def _tools(agent: Agent, available: Toolset) -> tuple[list[str], list[str]]:
     """agy's tools for the agent, and those of its own that it loses. A limit on a tool costs the whole tool."""
     barred = {_SAME_AS.get(name, name) for name in (tool.partition("(")[0] for tool in agent.disallowed_tools)}
-    barred_names = {name for tool in barred - {"Grep"} for name in available.get(tool, ())}
+    barred_names = {name for tool in barred for name in available.get(tool, ())}
     granted, lost = [], []
-    for tool in available if agent.tools is None else agent.tools:
+    for tool in [it for it in available if it not in ON_REQUEST] if agent.tools is None else agent.tools:
         plain = _SAME_AS.get(tool, tool).removesuffix("(*)")
-        if plain in barred or "*" in barred or tool.partition("(")[0] in _OF_NO_USE:
+        if plain in barred or "*" in barred:
             continue
         if plain in available and any(_matches(matcher, plain) for matcher in agent.checked_by_hooks):
             lost.append(f"{plain} checked by its hook")
@@ -62,8 +78,11 @@ def _tools(agent: Agent, available: Toolset) -> tuple[list[str], list[str]]:
             granted += [name for name in available[plain] if name not in barred_names]
         else:
             lost.append(tool.partition("(")[0] + ("(…)" if "(" in tool else ""))
+    if "Grep" in lost and "Read" not in barred and not any(_matches(it, "Read") for it in agent.checked_by_hooks):
+        # It showed what is in files, so reading them is no new access. The shell would be.
+        granted += available["Read"]
     if available["Bash"][0] in granted:
-        lost = [tool for tool in lost if tool not in ("Glob", "LS", "Bash(…)")]
+        lost = [tool for tool in lost if tool not in _PART_OF_THE_SHELL]
     return list(dict.fromkeys(granted)), list(dict.fromkeys(lost))
 
 

@@ -6,13 +6,16 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .._agy.limits import ALWAYS_ON_BYTES_PER_SCOPE, BY_GLOB_BYTES_PER_PROJECT
 from .._agy.markdown import shortened
 from .._agy.names import distinct_slugs, fingerprint
 from .._base.files import encode_text
 from .._model.artifacts import File
 from .._model.setup import Memory, Note
 from .rule_file import ALWAYS_ON, Trigger, rule_files, with_links_to
+
+_MAX_INDEX_BYTES = 10_000
+# An index that only counts its notes.
+_SHORTEST_INDEX_BYTES = 500
 
 
 class Scope(NamedTuple):
@@ -26,7 +29,7 @@ class Scope(NamedTuple):
 
     @property
     def index_room(self) -> int:
-        return (ALWAYS_ON_BYTES_PER_SCOPE if self.trigger == ALWAYS_ON else BY_GLOB_BYTES_PER_PROJECT) // 3
+        return min(self.room // 3, _MAX_INDEX_BYTES)
 
 
 class Laid(NamedTuple):
@@ -59,7 +62,7 @@ def lay_out(scope: Scope, memories: Sequence[Memory]) -> Iterator[Laid]:
             min(scope.index_room, len(encode_text(_listing(rules, 100))))
             + len(scope.trigger.globs)
             + len(scope.folder)
-            + 500
+            + _SHORTEST_INDEX_BYTES
         )
     # agy shows the description of a `model_decision` rule in every folder, which a project's notes must not be.
     on_demand = Trigger("model_decision" if scope.trigger == ALWAYS_ON else "manual")
@@ -72,7 +75,10 @@ def lay_out(scope: Scope, memories: Sequence[Memory]) -> Iterator[Laid]:
             demoted.append(rule._replace(files=_files(scope, rule.note, rule.stem, rule.text, stems, on_demand)))
             yield Laid(rule.note.origin, rule.note, demoted[-1].files, False)
     if demoted:
-        yield Laid(memories[0].path, None, _index(scope, demoted), True)
+        has_room = scope.room >= _SHORTEST_INDEX_BYTES + len(scope.folder)
+        yield Laid(
+            memories[0].path, None, _index(scope if has_room else scope._replace(trigger=on_demand), demoted), has_room
+        )
 
 
 def _files(scope: Scope, note: Note, stem: str, text: str, stems: set[str], trigger: Trigger) -> list[File]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from .._agy import limits
@@ -23,7 +23,7 @@ from .variables import fill
 PLACEHOLDERS = Reason(
     "placeholders_explained",
     ADAPTED,
-    "agy fills in no arguments and runs no inline shell, so the text tells the model to.",
+    "agy fills in no arguments or files and runs no inline shell, so the text tells the model to.",
 )
 SHORTENED = Reason("description_shortened", ADAPTED, "Its description is cut to agy's limit of 1,024 characters.")
 CONTINUED = Reason(
@@ -46,6 +46,14 @@ _ARGUMENTS_NOTE = (
     "`<arguments>` below stands for everything that the user typed after the name of this skill, "
     "and `<argument 1>` for the first word of that."
 )
+_FILE_MENTION = re.compile(
+    r"@(?<![^\s(]@)(?:(?:~|\.\.?)?/[\w.]|[\w.-]+/[\w./-]*\.\w|[\w.-]+\.(?:md|json|ya?ml|toml|txt)\b)"
+)
+_SESSION_NOTES = {
+    "${CLAUDE_SESSION_ID}": "`${CLAUDE_SESSION_ID}` below stands for the ID of this conversation.",
+    "${CLAUDE_EFFORT}": "`${CLAUDE_EFFORT}` below stands for your reasoning effort: low, medium or high.",
+}
+_PATH_UPWARDS = re.compile(r"\.\./(?<![\w./}-]\.\./)(?:\.\./)*[\w-][\w./-]*")
 _SHELL_FENCE = re.compile(r"^([ \t]*)(`{3,})![ \t]*$", re.MULTILINE)
 
 
@@ -82,6 +90,7 @@ def works_as_it_is(document: Document, name: str) -> bool:
         and len(encode_text(body)) <= limits.MAX_SKILL_BODY_BYTES
         and not any(f"${{CLAUDE_{variable}_DIR}}" in body for variable in ("SKILL", "PROJECT"))
         and not any(pattern.search(body) for pattern in (_ARGUMENTS, _INLINE_SHELL))
+        and not _unfilled(body)
         and not ("```!" in body and _SHELL_FENCE.search(body))
         and not (fields.get("arguments") or (fields.get("argument-hint") and _POSITIONAL.search(body)))
     )
@@ -138,6 +147,28 @@ def _description(document: Document) -> str:
     return " ".join(filter(None, parts + [as_text(it).strip() for value in when for it in as_list(value)]))
 
 
+def _unfilled(body: str) -> list[str]:
+    """A note on each thing that stays as written, and that Claude Code would have filled in."""
+    notes = [note for placeholder, note in _SESSION_NOTES.items() if placeholder in body]
+    prose = (piece for is_code, piece in markdown.segments(body) if not is_code) if _FILE_MENTION.search(body) else ()
+    if any(map(_FILE_MENTION.search, prose)):
+        notes.append("A path with `@` before it stands for that file's text. Read each such file first.")
+    return notes
+
+
+def with_paths_from(folder: str, document: Document, exists: Callable[[str], bool]) -> Document:
+    """For a copy of a skill: the paths that lead out of the skill's folder start from `folder`, the original."""
+
+    def moved(found: re.Match[str]) -> str:
+        return (
+            os.path.normpath(f"{folder}/{found[0]}") + "/" * found[0].endswith("/")
+            if exists(found[0].rstrip("."))
+            else found[0]
+        )
+
+    return document._replace(body=_PATH_UPWARDS.sub(moved, document.body)) if "../" in document.body else document
+
+
 def _with_instructions(body: str, fields: Mapping[str, Any]) -> str:
     """Say in words what Claude Code would have done to the text before the model saw it."""
     notes = []
@@ -151,6 +182,7 @@ def _with_instructions(body: str, fields: Mapping[str, Any]) -> str:
         notes.append(f"The user's arguments are, in order: {', '.join(f'`${name}`' for name in names)}.")
     if notes and (hint := _prose(fields.get("argument-hint"))):
         notes.append(f"Expected arguments: {hint}")
+    notes += _unfilled(body)
     text = _INLINE_SHELL.sub(r"(run `\1` and use its output here)", text)
     if "```!" in text:
         text = _SHELL_FENCE.sub(r"\1Run this and use its output here:\n\n\1\2sh", text)
@@ -177,6 +209,10 @@ def name_skills(skills: Sequence[Skill], commands: Sequence[Command]) -> tuple[l
     return [named[index] for index in range(len(skills))], command_names
 
 
-def command_files(command: Command, folder: str, name: str, variables: Mapping[str, str]) -> tuple[list[File], Reason]:
+def command_files(
+    command: Command, folder: str, name: str, variables: Mapping[str, str], prefix: str = ""
+) -> tuple[list[File], Reason]:
     files, differences = skill_files(folder, name, command.document, variables, command.dialect)
-    return files, with_differences([*([RENAMED.saying(name=name)] if name != command.name else []), *differences])
+    return files, with_differences(
+        [*([RENAMED.saying(name=f"/{prefix}{name}")] if name != command.name else []), *differences]
+    )

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from .._agy import admin
 from .._agy.versions import parse_version
 from .._base.errors import MigrationError
 from .._base.files import from_home
@@ -20,6 +21,7 @@ _OFF: dict[str, Any] = {"type": "bool", "default": False}
 HOME_SPEC: dict[str, Any] = {
     "home": {"type": "str"},
     "agy_path": {"type": "str"},
+    "agy_admin_dir": {"type": "str"},
 }
 SOURCE_SPEC: dict[str, Any] = {
     "sources": {**_NAMES, "choices": list(TOOLS), "default": ["claude"]},
@@ -86,6 +88,7 @@ def options_from(params: Mapping[str, Any]) -> Options:
         locations={name: _location(name, home, params) for name in TOOLS},
         roots=[os.path.realpath(located(root.strip())) for root in params.get("roots") or () if root.strip()],
         agy_path=located(params["agy_path"]) if params.get("agy_path") else None,
+        agy_admin_dir=located(params.get("agy_admin_dir") or admin.usual_folder()),
         opt_ins={name: params[name] for name in OPT_INS if params.get(name) is not None},
         policy=policy_from(params.get("policy") or {}),
         **{name: params[name] for name in _TAKEN_AS_GIVEN if name in params},

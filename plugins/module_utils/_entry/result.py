@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._base.files import encodable
+from .._base.files import encodable, is_within
 from .._migrate.inventory import in_use, moved
 from .._migrate.registration import registered
 from .._migrate.run import Run
 from .._migrate.sources import GONE
 from .._migrate.withdrawals import REMOVED
-from .._model.findings import ADAPTED, MIGRATED, OTHER, PAUSED
-from .._model.options import RESOURCES
+from .._model.findings import OTHER, PAUSED
+from .._model.options import PAGE, RESOURCES
 from .accounts import own_account
 
 _ORDER = {resource: position for position, resource in enumerate((*RESOURCES, OTHER))}
@@ -31,7 +31,11 @@ def as_result(run: Run, *, diff: bool, brief: bool, with_proposal: bool) -> dict
         "withdrawn_count": _withdrawn(run),
         "change_count": len(plan.changes),
         "changes": [] if brief else [change.as_result() for change in plan.changes],
-        "findings": [it.as_result() for it in findings if not (brief and it.reason.outcome in (MIGRATED, ADAPTED))],
+        "findings": [
+            {**it.as_result(), "notice": bool(it.notices)}
+            for it in findings
+            if not (brief and it.arrived) or it.notices
+        ],
         "resources": _by_resource(run),
         "projects": _projects(run),
         "moved": moved(run),
@@ -39,10 +43,21 @@ def as_result(run: Run, *, diff: bool, brief: bool, with_proposal: bool) -> dict
         "account": own_account(),
     }
     if diff:
-        result["diff"] = [change.as_diff() for change in plan.changes if change.type != "folder"]
+        result["diff"] = _diff(run)
     if with_proposal and "proposal" in run.outputs:
         result["proposal"] = run.outputs["proposal"]
     return encodable(result)
+
+
+def _diff(run: Run) -> list[dict[str, str]]:
+    """Our own code is of no interest file by file."""
+    paths, changes = run.context.paths, [it for it in run.plan.changes if it.type != "folder"]
+    diff = [it.as_diff() for it in changes if not is_within(it.path, paths.runtime)]
+    if runtime := [it.action for it in changes if is_within(it.path, paths.runtime)]:
+        before = "" if set(runtime) == {"create"} else "the runtime for hooks, rules and servers, from an earlier run\n"
+        after = "" if set(runtime) == {"remove"} else "the runtime for hooks, rules and servers\n"
+        diff.append({"before_header": paths.runtime, "after_header": paths.runtime, "before": before, "after": after})
+    return diff
 
 
 def _withdrawn(run: Run) -> int:
@@ -70,12 +85,12 @@ def _by_resource(run: Run) -> dict[str, Any]:
     plan = run.plan
     # Tidying up after a killed run belongs to no resource, so the first one does it.
     busy = plan.busy.intersection(run.resources) or (run.resources[:1] if plan.changes else ())
-    earlier = {claim.resource for claim in plan.before.claims()}
+    earlier = {claim.resource for claim in plan.before.claims() if PAGE not in claim.opt_ins}
     names = [*run.resources, *([OTHER] if any(it.subject.resource == OTHER for it in plan.findings) else [])]
     summary: dict[str, Any] = {
         name: {"changed": name in busy, "migrated_before": name in earlier, "outcomes": {}} for name in names
     }
-    for subject, reason, _ in plan.findings:
+    for subject, reason, *_ in plan.findings:
         if subject.resource in summary:
             kinds = summary[subject.resource]["outcomes"].setdefault(reason.outcome, {})
             kinds[subject.kind] = kinds.get(subject.kind, 0) + 1

@@ -17,6 +17,7 @@ from .._model.history import Record
 from .._reconcile.ledger import Ledger
 from .._reconcile.nodes import FOLDER, type_of
 from .._reconcile.plan import Reconciler
+from .pages import is_page
 from .rewriting import Rewrite
 
 _HOME_OF_THE_STARTER = re.compile(rf"""(?:test -r '?|")(/[^"]*?){re.escape(Paths("").starter)}""")
@@ -50,6 +51,7 @@ def kept_up(
     paths = reconciler.paths
     for key, record in reconciler.ledger.records.items():
         is_ours_alone = is_within(key.path, paths.runtime) or is_within(key.path, paths.withdrawn)
+        is_ours_alone = is_ours_alone or any(map(is_page, record.claims))
         if key in renewed or key.kind == LINE or is_ours_alone or not (change or record.value):
             continue
         claims = sorted(it for it in record.claims if is_kept(it) and (change or is_in_scope(it)))

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .._model.artifacts import NODE, Artifact, Claim, Item, Keep, Key, Output, Part
-from .._model.findings import Finding
-from .._model.options import APPLY_PERMISSIONS
+from .._model.findings import OTHER, Finding
+from .._model.options import APPLY_PERMISSIONS, RESOURCES
 from .._reconcile.decide import Decisions, Wanted
 from .._reconcile.ledger import Ledger
 from .._reconcile.plan import Reconciler
@@ -17,13 +17,16 @@ from .._reconcile.steps import Plan
 from .._resources.common.context import Context, Resource
 from .claims import is_out_of_scope, keeps_claim
 from .company import is_companys, placed, require_agy, taken_over, with_company
+from .entries import Reading, renew_pages
 from .installed import earlier_home, kept_up, moving
+from .pages import is_page
 from .policy import Bans
 from .privacy import keep_out_of_git
 from .registration import register
 from .rewriting import rewritten
 from .runtime import kept_for_users_servers, runtime_files
 from .sources import GONE, MOST, Sources
+from .terms import explain
 from .withdrawals import Thing, name_of, things_among, withdraw, without_updates
 
 if TYPE_CHECKING:
@@ -51,6 +54,7 @@ class Migration:
         self._reconciler = Reconciler(context.paths, ledger, context.setup.read_only_paths)
         self._old_home = earlier_home(ledger, context.paths)
         self._detachments = self._detach() if options.state == "detached" else []
+        self._terms = explain(context, self._items)
         keep_out_of_git(context, self._items)
         register(context, self._items)
         self._bans = Bans(context, resources, {item.claim for item in self._items})
@@ -105,9 +109,30 @@ class Migration:
         added = decisions.records.keys() - self._reconciler.ledger.records.keys()
         growing = {thing.claim.resource for thing in things_among(added, decisions.records, paths)}
         sources = self._sources.after_migration(self._context.setup, claims, self.stopped, growing)
+        findings = [*decisions.findings, *self._findings]
+        unmigrated = self._context.setup.findings_of_unmigrated if "permissions" in self._resources else []
+        findings += self._findings_of_readers(findings)
+        decisions = self._with_pages(decisions._replace(findings=findings), unmigrated)
         plan = self._reconciler.plan(decisions, sources)
-        plan.findings += self._findings
+        is_whole = len(self._resources) == len(RESOURCES)
+        plan.findings += [
+            it for it in unmigrated if is_whole or it.subject.guardrail or it.subject.resource in self._resources
+        ]
         return plan
+
+    def _findings_of_readers(self, others: list[Finding]) -> list[Finding]:
+        """Readers serve several resources, so they may meet a file that is not this run's business."""
+        setup = self._context.setup
+        findings = [it for it in setup.findings if it.subject.resource in (*self._resources, OTHER)]
+        duplicates = setup.findings_of_duplicates([*others, *findings])
+        return [*findings, *(it for it in duplicates if it.subject.resource in self._resources)]
+
+    def _with_pages(self, decisions: Decisions, unmigrated: list[Finding]) -> Decisions:
+        tools = [source.name for source in self._context.setup.sources]
+        read = {name: tuple(it for it in tools if not self._sources.is_detached(it, name)) for name in self._resources}
+        return renew_pages(
+            self._context, self._reconciler, decisions, Reading(read, self.stopped, self._terms, unmigrated)
+        )
 
     def _is_in_scope(self, claim: Claim) -> bool:
         return not is_out_of_scope(self._options, self._resources, claim)
@@ -119,8 +144,9 @@ class Migration:
         return is_stopped or self._is_detached(claim)
 
     def _keeps(self, claim: Claim) -> bool:
-        return claim not in self._bans.claims and keeps_claim(
-            self._context, self._resources, self._kept_origins, self._is_frozen, claim
+        return is_page(claim) or (
+            claim not in self._bans.claims
+            and keeps_claim(self._context, self._resources, self._kept_origins, self._is_frozen, claim)
         )
 
     def _stays(self, key: Key) -> bool:

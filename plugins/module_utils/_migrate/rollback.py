@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from .._base.errors import MigrationError, UnreadableError
 from .._reconcile.decide import Wanted
 from .._reconcile.ledger import Ledger
@@ -11,6 +9,7 @@ from .._reconcile.plan import Reconciler
 from .._reconcile.steps import Plan
 from .._resources.common.context import Context
 from .claims import is_out_of_scope
+from .pages import is_outside_roots, is_page, with_pages
 from .runtime import kept_for_users_servers
 from .sources import Sources
 
@@ -19,11 +18,21 @@ def plan_rollback(context: Context, ledger: Ledger, sources: Sources, resources:
     if not context.options.confirm_removal:
         _refuse_to_take_the_only_copies(context, sources)
     reconciler = Reconciler(context.paths, ledger)
-    wanted = Wanted(partial(is_out_of_scope, context.options, resources), is_rollback=True)
+    options = context.options
+    wanted = Wanted(lambda claim: is_page(claim) or is_out_of_scope(options, resources, claim), is_rollback=True)
     decisions = reconciler.decide(wanted)
     if kept := kept_for_users_servers(reconciler, decisions):
         decisions = reconciler.decide(wanted._replace(items=kept))
     claims = {claim for record in decisions.records.values() for claim in record.claims}
+    # With `roots`, what lies outside them stays migrated, and so stays on the pages.
+    remaining = {claim.resource for claim in claims if options.roots and not is_page(claim)}
+    decisions = with_pages(
+        reconciler,
+        decisions,
+        resources,
+        stays=lambda it: it.resource in remaining and is_outside_roots(options, it),
+        is_rollback=True,
+    )
     return reconciler.plan(decisions, sources.after_rollback(claims), is_rollback=True)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from .._base.files import is_within
 from .._base.git import Repositories
 from .._model.findings import CONFLICT, EXISTS, INVALID, OTHER, Finding, Reason, Subject
 from .._model.history import History
-from .._model.options import RESOURCES, Options
+from .._model.options import Options
 from .._model.setup import NOTHING
 from .._reconcile import ledger, writer
 from .._reconcile.decide import EDITED
@@ -129,20 +129,8 @@ def _plan_migration(
         # Memory that a repository cannot take has another way to arrive.
         migration = Migration(replace(context, refused_notes=frozenset(refused)), recorded, sources, resources)
         plan = migration.plan()
-    findings = plan.findings
-    findings += _findings_of_readers(context.setup, resources)
-    findings += [it for it in context.setup.findings_of_duplicates(findings) if it.subject.resource in resources]
     return Run(context, list(resources), plan, migration.outputs, migration.stopped)
 
 
 def _is_shut_out(finding: Finding) -> bool:
     return finding.reason.outcome == CONFLICT and finding.reason.code not in (EDITED.code, EXISTS.code)
-
-
-def _findings_of_readers(setup: Setup, resources: Collection[str]) -> list[Finding]:
-    """Readers serve several resources, so they may meet a file that is not this run's business."""
-    findings, is_whole = setup.findings, len(resources) == len(RESOURCES)
-    if "permissions" in resources:
-        unmigrated = setup.findings_of_unmigrated()
-        findings += [it for it in unmigrated if is_whole or it.subject.guardrail or it.subject.resource != OTHER]
-    return [finding for finding in findings if finding.subject.resource in (*resources, OTHER)]

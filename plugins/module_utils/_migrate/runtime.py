@@ -45,6 +45,7 @@ def kept_for_users_servers(reconciler: Reconciler, decisions: Decisions) -> list
     if starter not in decisions.removals:
         return []
     claims = reconciler.ledger.records[starter].claims
+    going = {*decisions.removals, *(write.artifact.key for write in decisions.writes)}
     files = {paths.servers, *decisions.abandoned, *(it.origin for it in claims if USERS_SERVER in it.opt_ins)}
     return [
         Item(
@@ -54,8 +55,8 @@ def kept_for_users_servers(reconciler: Reconciler, decisions: Decisions) -> list
             needs_runtime=True,
         )
         for path in sorted(files)
-        if path.endswith(SERVERS_FILE) and Key(NODE, path) not in decisions.removals
+        if path.endswith(SERVERS_FILE) and Key(NODE, path) not in going
         for name, server in installed_servers(path).items()
         if paths.starter in as_strings(as_map(server).get("args"))
-        and Key(ENTRY, path, (SERVERS_KEY,), name) not in decisions.removals
+        and Key(ENTRY, path, (SERVERS_KEY,), name) not in going
     ]

@@ -18,7 +18,7 @@ from .._formats.values import as_map, as_text
 from .._model.artifacts import ENTRY, LINE, NODE, Artifact, Claim, Copy, File, Item, Key, Link, digest_value
 from .._model.findings import HELD, Finding, Reason, Subject
 from .._model.history import Record
-from .._model.options import USERS_SERVER, WITHDRAWN
+from .._model.options import PAGE, USERS_SERVER, WITHDRAWN
 from .._reconcile.comparer import Comparer
 from .._reconcile.ledger import portable
 from .._reconcile.nodes import FOLDER, type_of
@@ -37,6 +37,7 @@ _KINDS = {
     "plugins": "plugin",
     "memory": "rule file",
     "claudemd": "link",
+    "preferences": "setting",
     "trust": "folder",
 }
 
@@ -58,7 +59,7 @@ def things_among(keys: Iterable[Key], records: Mapping[Key, Record], paths: Path
         claim = min(records[key].claims)
         if claim in guarded and is_guardrail(key):
             continue
-        if not (_only_serves_others(key, paths) or {WITHDRAWN, USERS_SERVER}.intersection(claim.opt_ins)):
+        if not (_only_serves_others(key, paths) or {WITHDRAWN, USERS_SERVER, PAGE}.intersection(claim.opt_ins)):
             groups[claim, None if key.kind == NODE else key].append(key)
     return [Thing(claim, members) for (claim, _), members in groups.items()]
 

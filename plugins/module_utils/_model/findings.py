@@ -18,6 +18,14 @@ OUTCOMES = (MIGRATED, ADAPTED, HELD, CONFLICT, UNSUPPORTED, INVALID)
 # Stands in for the resource in a finding that belongs to none.
 OTHER = "other"
 LOST = "Under agy it no longer blocks what it did."
+# The adaptations after which an item does all that it did. Any other is shown by default.
+_HARMLESS = frozenset(
+    {
+        *("renamed", "names_explained", "placeholders_explained", "body_continued", "skill_repaired", "copied"),
+        *("carried_as_rule", "scoped_by_glob", "on_demand", "enforced_by_guard", "stricter", "promoted", "repaired"),
+        *("linked_to_source", "plugin_file_kept", "description_shortened"),
+    }
+)
 
 
 class Reason(NamedTuple):
@@ -27,6 +35,8 @@ class Reason(NamedTuple):
     outcome: str
     detail: str
     option: str = ""
+    # The differences that it stands for, if there are several.
+    parts: tuple[Reason, ...] = ()
 
     def saying(self, **facts: object) -> Reason:
         """Fill in the detail. A fact is a name, path or count, never a value that could be a secret."""
@@ -48,6 +58,8 @@ class Finding(NamedTuple):
     subject: Subject
     reason: Reason
     target: str = ""
+    # What the model will read of the item, which may use the source tool's names for things.
+    text: str = ""
 
     @property
     def arrived(self) -> bool:
@@ -57,6 +69,18 @@ class Finding(NamedTuple):
     def loses_guardrail(self) -> bool:
         was_in_force = self.reason.code not in (SWITCHED_OFF.code, SHADOWED.code, UNTRUSTED.code, MALFORMED.code)
         return self.subject.guardrail and was_in_force and not self.arrived
+
+    @property
+    def notices(self) -> list[Reason]:
+        """The differences that cost the user something, or ask something of them."""
+        differences = (self.reason.parts or [self.reason]) if self.reason.outcome == ADAPTED else []
+        return [it for it in differences if it.code not in _HARMLESS]
+
+    def differing(self, *differences: Reason) -> Finding:
+        """What is not migrated keeps its own reason."""
+        earlier = (self.reason.parts or [self.reason]) if self.reason.outcome == ADAPTED else []
+        is_amended = self.arrived and differences
+        return self._replace(reason=with_differences([*earlier, *differences])) if is_amended else self
 
     def stopped_by(self, reason: Reason) -> Finding:
         """What would not have arrived anyway keeps its own reason."""
@@ -109,7 +133,8 @@ def with_differences(differences: Sequence[Reason]) -> Reason:
     """An item has one finding, so its differences share one: the first code, and every detail."""
     if not differences:
         return MOVED
-    return differences[0]._replace(detail=" ".join(difference.detail for difference in differences))
+    parts = tuple(part for difference in differences for part in difference.parts or [difference])
+    return parts[0]._replace(detail=" ".join(part.detail for part in parts), parts=parts if parts[1:] else ())
 
 
 ALREADY_THERE = Reason("already_there", MIGRATED, "agy already has the same. It stays the user's own.")

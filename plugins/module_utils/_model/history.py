@@ -85,3 +85,17 @@ class History:
             for claim in sorted(record.claims)
             if claim.resource == resource
         ]
+
+
+class PageEntry(NamedTuple):
+    """A line of the developer's note or of the glossary."""
+
+    resource: str
+    # "glossary", or a section of the note.
+    section: str
+    name: str
+    text: str
+    source: str
+    # What the run that made it covered. Only a run that covers as much can tell that it is out of date.
+    tools: tuple[str, ...] = ()
+    roots: tuple[str, ...] = ()

@@ -12,7 +12,10 @@ from .._base.files import is_within
 from .endpoint import COMMAND, URL, Endpoint
 
 # In the order in which they are applied: guardrails come before anything that can act.
-RESOURCES = ("permissions", "hooks", "skills", "commands", "subagents", "mcp", "plugins", "memory", "claudemd", "trust")
+RESOURCES = (
+    *("permissions", "hooks", "skills", "commands", "subagents", "mcp", "plugins"),
+    *("memory", "claudemd", "preferences", "trust"),
+)
 ALIASES = {"settings": ("trust", "permissions")}
 
 # What a claim can depend on. Every host's ledger holds these words, so they never change.
@@ -32,6 +35,8 @@ LISTS_SERVERS = "lists_mcp_servers"
 # The claim is on a copy of something that was withdrawn, or on the runtime for a server that is now the user's.
 WITHDRAWN = "withdrawn"
 USERS_SERVER = "users_server"
+# The claim is on the developer's note or the glossary, which all resources write together.
+PAGE = "page"
 # No option switches this on, so only a rollback withdraws the claim.
 UNTIL_ROLLBACK = "until_rollback"
 
@@ -125,6 +130,7 @@ class Options:
     # A whole plan's verdict, for a run that carries out a part of that plan.
     removal_stopped: Mapping[str, str] | None = None
     agy_path: str | None = None
+    agy_admin_dir: str = ""
     require_source: bool = False
     agy_version: str | None = None
     toml_library: str | None = None

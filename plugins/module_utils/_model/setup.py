@@ -70,6 +70,8 @@ class Agent(NamedTuple):
     ignored_fields: Sequence[str] = ()
     # The matchers of the PreToolUse hooks in its own frontmatter.
     checked_by_hooks: Sequence[str] = ()
+    # The skills that it starts out with, by name.
+    skills: Sequence[str] = ()
     tool: str = ""
 
 
@@ -112,6 +114,8 @@ class Instruction(NamedTuple):
     globs: Sequence[str] = ()
     # Not for colleagues, even where git tracks its source.
     is_personal: bool = False
+    # It is a folder's AGENTS.md, which agy may load by itself. Its text is as it stands in the file.
+    is_agents_file: bool = False
     tool: str = ""
 
 
@@ -125,6 +129,14 @@ class InstructionFile(NamedTuple):
     # Its size, and what it becomes if it is too long for a link.
     size: int = 0
     as_rule: Instruction | None = None
+    tool: str = ""
+
+
+class Preference(NamedTuple):
+    # `statusLine`, whose value is a command, or `editorMode`.
+    name: str
+    origin: str
+    value: Any
     tool: str = ""
 
 
@@ -143,6 +155,8 @@ class Memory(NamedTuple):
     # The index, if there is one, comes first.
     notes: Sequence[Note]
     is_orphan: bool = False
+    # It belongs to sessions that start in the home folder.
+    is_of_home: bool = False
     # The linked worktrees of its project, which share it.
     worktrees: Sequence[str] = ()
     tool: str = ""

@@ -25,7 +25,7 @@ from .._model.findings import (
     Subject,
     with_differences,
 )
-from .._model.history import Record
+from .._model.history import PageEntry, Record
 from .comparer import ActualState, Comparer, Comparison
 from .ledger import Ledger
 from .nodes import EMPTIED, FOLDER
@@ -68,6 +68,7 @@ class Decisions(NamedTuple):
     # Paths that hold something of ours that a later run must remove.
     postponed: set[str]
     findings: list[Finding]
+    pages: frozenset[PageEntry] = frozenset()
 
 
 def _place(key: Key) -> str:

@@ -12,7 +12,7 @@ from .._agy.paths import Paths
 from .._base.errors import MigrationError, UnreadableError
 from .._base.files import MAX_JSON_BYTES, is_within, read_bytes
 from .._model.artifacts import Claim, Key, digest_value
-from .._model.history import Record, SourceRecord
+from .._model.history import PageEntry, Record, SourceRecord
 
 FORMAT = 2
 
@@ -30,6 +30,7 @@ class Ledger:
     # The path that our files know the home by; "" if unknown.
     home: str = ""
     saved_at_ns: int = 0
+    pages: frozenset[PageEntry] = frozenset()
 
     def claims(self) -> set[Claim]:
         return {claim for record in self.records.values() for claim in record.claims}
@@ -38,6 +39,7 @@ class Ledger:
         """Stamps and staging are hints, and never a reason to write."""
         return (
             (self.originals, self.folders, self.sources) == (other.originals, other.folders, other.sources)
+            and self.pages == other.pages
             and (self.home == other.home or not self.records)
             and self.records.keys() == other.records.keys()
             and all(record.meaning == other.records[key].meaning for key, record in self.records.items())
@@ -88,9 +90,10 @@ def _decode(stored: dict[str, Any], home: str) -> Ledger:
         {place(path): mode for path, mode in stored["originals"].items()},
         set(map(place, stored["folders"])),
         set(map(place, stored["staging"])),
-        # Format 1 has neither of these.
+        # Format 1 has none of these.
         {(tool, name): SourceRecord(place(folder), *rest) for tool, name, folder, *rest in stored.get("sources", ())},
         stored.get("home", ""),
+        pages=frozenset(PageEntry._make([*it[:5], tuple(it[5]), tuple(it[6])]) for it in stored.get("pages", ())),
     )
 
 
@@ -121,5 +124,6 @@ def encode(ledger: Ledger, home: str) -> bytes:
         "staging": sorted(map(place, ledger.staging)),
         "sources": [[*key, place(it.folder), *it[1:]] for key, it in sorted(ledger.sources.items())],
         "home": ledger.home,
+        **({"pages": sorted(ledger.pages)} if ledger.pages else {}),
     }
     return json.dumps({**stored, "checksum": digest_value(stored)}, separators=(",", ":")).encode() + b"\n"

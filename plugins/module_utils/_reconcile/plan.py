@@ -5,20 +5,22 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from copy import copy
+from dataclasses import replace
 
 from .._agy.entries import grants_access
 from .._agy.paths import HOOKS_FILE, Paths
 from .._base.errors import MigrationError
-from .._base.files import ancestry, is_within, is_within_any, list_folder
+from .._base.files import MAX_JSON_BYTES, ancestry, is_within, is_within_any, list_folder, read_bytes
 from .._model.artifacts import NODE, PRIVATE_MODE, SHARED_MODE, File, Key, Part, Scratch, digest_bytes
-from .._model.history import UNWRITTEN, SourceRecord
+from .._model.history import UNWRITTEN, Record, SourceRecord
 from .comparer import Comparer
 from .decide import Decider, Decisions, Wanted
 from .documents import Document, LineDocument
 from .ignores import lines_that_hide
 from .ledger import Ledger, portable
 from .nodes import BYTECODE, FOLDER, current_stamp, type_of
-from .steps import Change, MakeFolder, Plan, Put, Remove, RemoveFolder, Step
+from .steps import Change, MakeFolder, Plan, Put, Remove, RemoveFolder, Step, is_shared_text
 from .transaction import staging_in
 
 
@@ -33,6 +35,12 @@ class Reconciler:
     def decide(self, wanted: Wanted) -> Decisions:
         return Decider(self.paths, self.ledger, self.comparer, wanted).decide()
 
+    def limited_to(self, records: dict[Key, Record]) -> Reconciler:
+        """For deciding on these alone, with the same look at the disk."""
+        limited = copy(self)
+        limited.ledger = replace(self.ledger, records=records)
+        return limited
+
     def plan(
         self, decisions: Decisions, sources: dict[tuple[str, str], SourceRecord], *, is_rollback: bool = False
     ) -> Plan:
@@ -40,6 +48,7 @@ class Reconciler:
         # A rollback rewrites no path.
         home = ledger.home if is_rollback else self.paths.home
         after = Ledger(decisions.records, dict(ledger.originals), set(ledger.folders), sources=sources, home=home)
+        after.pages = decisions.pages
         return _Planner(self, decisions, after, is_rollback).plan()
 
 
@@ -143,7 +152,9 @@ class _Planner:
             )
             self._plan.steps.append(MakeFolder(node.path, 0o700) if isinstance(node, Scratch) else put)
             action = "create" if write.actual.digest is None else "update"
-            self._plan.changes.append(Change(action, node.path, type_of(write.wanted), node))
+            is_shown = action == "update" and is_shared_text(node.path, os.lstat(node.path).st_mode)
+            earlier = read_bytes(node.path, MAX_JSON_BYTES) if is_shown else None
+            self._plan.changes.append(Change(action, node.path, type_of(write.wanted), node, earlier or b""))
 
     def _plan_document(self, document: Document, current: bytes | None) -> None:
         if not (document.puts or document.drops or document.needs_tightening):
@@ -295,6 +306,7 @@ class _Planner:
             self._after.sources = {}
         changed = self._before.sources.items() ^ self._after.sources.items()
         self._plan.busy.update(resource for (_tool, resource), _ in changed)
+        self._plan.busy.update(entry.resource for entry in self._before.pages ^ self._after.pages)
         written = {write.artifact.key for write in self._decisions.writes}
         loose = {path for path, document in self._comparer.documents.items() if document.needs_tightening}
         for key in before.keys() | after.keys():

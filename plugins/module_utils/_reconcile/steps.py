@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass, field
+from stat import S_IMODE
 from typing import Any, NamedTuple, Union
 
 from .._base.secrets import mask
 from .._convert.permission import label
 from .._formats.values import printable
-from .._model.artifacts import ENTRY, LINE, Copy, File, Key, Link, Node
+from .._model.artifacts import ENTRY, LINE, SHARED_MODE, Copy, File, Key, Link, Node
 from .._model.findings import Finding
 from .documents import MISSING, Document
 from .ledger import Ledger
@@ -55,14 +56,18 @@ class Change(NamedTuple):
     type: str
     # What the diff is made from, when one is asked for.
     about: Node | Document | None = None
+    earlier: bytes = b""
 
     def as_result(self) -> dict[str, str]:
         return {"action": self.action, "path": self.path, "type": self.type}
 
     def as_diff(self) -> dict[str, str]:
-        """Any text of the user's can hold a token, so a diff describes a file and shows only the shape of an entry."""
+        """Any text of the user's can hold a token. So a diff shows only the shape of an entry, and the text of a file
+        only if it is made from one that git shares with the team."""
         if isinstance(self.about, Document):
             before, after = _show_parts(self.about)
+        elif isinstance(self.about, File) and is_shared_text(self.about.path, self.about.mode):
+            before, after = (text.decode(errors="replace") for text in (self.earlier, self.about.content))
         else:
             before = "" if self.action == "create" else f"{self.type} from an earlier run\n"
             after = _describe(self.about)
@@ -83,6 +88,10 @@ class Plan:
     leftovers: list[str] = field(default_factory=list)
     # The resources that have something to change.
     busy: set[str] = field(default_factory=set)
+
+
+def is_shared_text(path: str, mode: int) -> bool:
+    return S_IMODE(mode) == SHARED_MODE and path.endswith(".md")
 
 
 def _describe(node: Node | None) -> str:

@@ -147,4 +147,12 @@ def _intent(before: Ledger, after: Ledger) -> Ledger:
     originals, folders = {**before.originals, **after.originals}, before.folders | after.folders
     # Until the last step, a source is still followed as it was, and the home may still go by its old path.
     sources = {key: it._replace(is_detached=False) for key, it in after.sources.items()}
-    return Ledger(records, originals, folders, after.staging, {**sources, **before.sources}, before.home or after.home)
+    return Ledger(
+        records,
+        originals,
+        folders,
+        after.staging,
+        {**sources, **before.sources},
+        before.home or after.home,
+        pages=before.pages,
+    )

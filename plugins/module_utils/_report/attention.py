@@ -13,7 +13,7 @@ from .statuses import FAILED, UNREACHABLE
 
 WITHDRAWN, SOURCE_GONE, CONFIRM_REMOVAL = "withdrawn", "source_gone", "confirm_removal"
 
-_MOST_URGENT_FIRST = (CONFLICT, INVALID, HELD, UNSUPPORTED, ADAPTED, MIGRATED)
+_MOST_URGENT_FIRST = (CONFLICT, INVALID, HELD, ADAPTED, UNSUPPORTED, MIGRATED)
 _HOME = re.compile(r"(?<!\S)/(?:home|Users)/[^/\s]+/")
 _NAMES_SHOWN = 5
 
@@ -23,7 +23,7 @@ def all_findings(user: Json) -> list[Json]:
 
 
 def needs_attention(finding: Json) -> bool:
-    return finding["outcome"] not in (MIGRATED, ADAPTED)
+    return finding["outcome"] not in (MIGRATED, ADAPTED) or bool(finding.get("notice"))
 
 
 def is_about_removal(finding: Json) -> bool:

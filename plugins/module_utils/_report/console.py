@@ -138,6 +138,8 @@ def _heading(report: Json, finding: Json) -> str:
         return "Would be withdrawn" if report["check_mode"] else "Withdrawn"
     if is_about_removal(finding):
         return _STOPPED
+    if finding.get("notice"):
+        return "Migrated, with something lost or left to do"
     return _SECTIONS.get(finding["outcome"], str(finding["outcome"]).capitalize())
 
 

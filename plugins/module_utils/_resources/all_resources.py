@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from . import claudemd, commands, hooks, mcp, memory, skills, subagents, trust
+from . import claudemd, commands, hooks, mcp, memory, preferences, skills, subagents, trust
 from .common.context import Resource
 from .permissions import resource as permissions
 from .plugins import resource as plugins
@@ -17,5 +17,6 @@ ALL_RESOURCES: dict[str, Resource] = {
     "plugins": plugins.translate,
     "memory": memory.translate,
     "claudemd": claudemd.translate,
+    "preferences": preferences.translate,
     "trust": trust.translate,
 }

@@ -6,14 +6,16 @@ import os
 
 from .._model.artifacts import Item, Link
 from .._model.findings import ADAPTED, ALREADY_THERE, MOVED, Finding, Reason, Subject
+from .common.budget import SHRUNK, shrunk_origins, within_budget
 from .common.context import Context, Translation
 from .common.destination import Destination
-from .common.instructions import is_too_long_to_link
+from .common.instructions import has_instructions, is_cut_off, is_nested, is_too_long_to_link
 
 AS_RULE = Reason(
     "carried_as_rule",
     ADAPTED,
-    "It is too long for a link, or another AGENTS.md is beside it, so memory makes it rules.",
+    "An AGENTS.md cannot stand for it: it is too long or in a subfolder, or a different one is there. So memory makes "
+    "it rules.",
 )
 
 
@@ -24,13 +26,16 @@ def translate(context: Context) -> Translation:
             "claudemd", "instruction", file.path[len(os.path.dirname(file.project.path)) + 1 :], file.path
         )
         link = Link(f"{os.path.dirname(file.path)}/AGENTS.md", os.path.basename(file.path))
-        if file.neighbour == "same":
-            yield Finding(subject, ALREADY_THERE, link.path)
-        elif refusal := destination.refusal(context.history.wrote(link.key) or destination.has("memory", file.path)):
+        if file.neighbour == "same" and not (is_nested(file) or is_cut_off(link.path)):
+            is_shrunk = link.path in context.once(shrunk_origins)
+            yield Finding(subject, SHRUNK if is_shrunk else ALREADY_THERE, link.path)
+        elif refusal := destination.refusal(has_instructions(context, file.project)):
             yield Finding(subject, refusal)
-        elif file.neighbour == "different" or is_too_long_to_link(file):
+        elif file.neighbour != "nothing" or is_too_long_to_link(file):
             yield Finding(subject, AS_RULE)
         else:
-            yield Item(
-                destination.claim("claudemd", file.path, file.tool), [Finding(subject, MOVED, link.path)], [link]
+            # In a subfolder, the link serves a session that starts there, and the rule one that starts above.
+            finding = Finding(
+                subject, AS_RULE if is_nested(file) else MOVED, link.path, file.as_rule.text if file.as_rule else ""
             )
+            yield Item(destination.claim("claudemd", file.path, file.tool), [within_budget(context, finding)], [link])

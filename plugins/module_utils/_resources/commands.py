@@ -6,6 +6,7 @@ from .._convert.skill import command_files, lost_limits, name_skills
 from .._model.findings import Finding, Subject
 from .common.context import Context, Translation
 from .common.destination import Destination, by_project
+from .common.skill_names import generated_folder, listed
 
 
 def translate(context: Context) -> Translation:
@@ -18,7 +19,8 @@ def translate(context: Context) -> Translation:
             if refusal := destination.refusal(destination.has("commands", command.origin)):
                 yield Finding(subject, refusal)
                 continue
-            folder = f"{destination.folder}/skills/{name}"
+            folder = generated_folder(context, destination, name)
             files, reason = command_files(command, folder, name, {"CLAUDE_PROJECT_DIR": "."})
-            yield destination.converted(Finding(subject, reason, f"{folder}/SKILL.md"), command.tool, files, folder)
+            finding = Finding(subject, reason, f"{folder}/SKILL.md", command.document.body)
+            yield listed(destination, destination.converted(finding, command.tool, files, folder))
             yield from lost_limits(subject, command.document)

@@ -1,13 +1,14 @@
-"""Instructions and auto-memory become rules: the user's in one plugin, a repository's in its .agents folder."""
+"""Instructions and auto-memory become rules: the user's among the global ones, a repository's in its .agents folder."""
 
 from __future__ import annotations
 
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from .._agy.limits import ALWAYS_ON_BYTES_PER_SCOPE, BY_GLOB_BYTES_PER_PROJECT
+from .._agy.admin import plugins_disabled
+from .._agy.limits import BY_GLOB_BYTES_PER_PROJECT
 from .._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
 from .._base.files import ancestry, encode_json
 from .._convert.notes import Scope, lay_out
@@ -16,9 +17,10 @@ from .._model.artifacts import Claim, File, Item, Keep
 from .._model.findings import ADAPTED, HELD, MIGRATED, MOVED, Finding, Reason, Subject, with_differences
 from .._model.options import INCLUDE_ORPHAN_MEMORY
 from .._model.setup import Instruction, Memory, Note, Project
+from .common.budget import Budget, within_budget
 from .common.context import Context, Translation
 from .common.destination import Destination, by_project
-from .common.instructions import is_too_long_to_link
+from .common.instructions import has_instructions, instructions_as_rules
 
 EMPTY = Reason("empty", MIGRATED, "It has no text, so there is nothing to write.")
 ORPHAN = Reason(
@@ -26,6 +28,9 @@ ORPHAN = Reason(
 )
 BY_GLOB = Reason("scoped_by_glob", ADAPTED, "It loads once agy touches a file in its project.")
 ON_DEMAND = Reason("on_demand", ADAPTED, "agy's budget for rules is spent, so it loads on demand, through an index.")
+EVERYWHERE = Reason(
+    "home_memory", ADAPTED, "Claude Code loaded it only in the home folder. agy has no such scope, and loads it in all."
+)
 
 _MAX_FOLDERS_IN_A_GLOB = 20
 
@@ -61,34 +66,42 @@ class _Memory:
         self._plugin = f"{context.paths.config}/plugins/{MEMORY_PLUGIN}"
         manifest = {"name": MEMORY_PLUGIN, "description": "Instructions and memory migrated from other coding agents."}
         self._manifest = File(f"{self._plugin}/plugin.json", encode_json(manifest))
-        self._spent: Counter[Project | None] = Counter()
-        claims = [*context.history.claims_of("memory"), *context.history.claims_of("claudemd")]
-        self._with_instructions = {it.repository for it in claims if it.origin.startswith(it.repository + "/")}
-        self._with_notes = {
-            it.repository for it in claims if it.resource == "memory" and not it.origin.startswith(it.repository + "/")
-        }
+        # Old versions of agy load global rules only from a plugin, and an administrator can disable those.
+        self._is_in_plugin = not plugins_disabled(context.options.agy_admin_dir)
+        self._global_rules = f"{self._plugin}/rules" if self._is_in_plugin else context.paths.rules
+        self._budget = context.once(Budget)
+        # By the notes that load in every project.
+        self._spent = 0
+        claims = context.history.claims_of("memory")
+        self._with_notes = {it.repository for it in claims if not it.origin.startswith(it.repository + "/")}
 
     def translate(self) -> Translation:
         setup = self._context.setup
         groups: dict[tuple[Project | None, str], list[Instruction]] = defaultdict(list)
-        too_long = [
-            file.as_rule._replace(tool=file.tool)
-            for file in setup.instruction_files
-            if file.as_rule and is_too_long_to_link(file)
-        ]
-        for instruction in (*too_long, *setup.instructions):
+        for instruction in self._context.once(instructions_as_rules):
             groups[instruction.project, "" if instruction.project else instruction.folder].append(instruction)
         for (project, folder), instructions in groups.items():
             yield from self._instructions(Destination(self._context, project), folder, instructions)
-        for project, memories in by_project(memory for memory in setup.memories if not memory.is_orphan).items():
-            yield from self._of_project(project, memories)
+        yield from self._budget.findings()
+        memories = by_project(memory for memory in setup.memories if not memory.is_orphan)
+        if everywhere := memories.pop(None, []):
+            scope = Scope(self._global_rules, "memory", ALWAYS_ON, self._global_room())
+            yield from self._notes(scope, everywhere, Claim("memory", ""), [])
         yield from self._orphans([memory for memory in setup.memories if memory.is_orphan])
+        for project, own in memories.items():
+            yield from self._of_project(project, own) if project else ()
+
+    def _global_room(self) -> int:
+        """Half of what is left: a project's own notes matter more there."""
+        return self._budget.room("") // 2 - self._spent
 
     def _rules_folder(self, destination: Destination) -> str:
-        return f"{destination.folder if destination.project else self._plugin}/rules"
+        return f"{destination.folder}/rules" if destination.project else self._global_rules
 
     def _global_item(self, claim: Claim, findings: list[Finding], files: Sequence[File]) -> Item:
-        return Item(claim, findings, files, [self._manifest], private=[self._plugin])
+        if self._is_in_plugin:
+            return Item(claim, findings, files, [self._manifest], private=[self._plugin])
+        return Item(claim, findings, files, private=[file.path for file in files])
 
     def _instructions(
         self, destination: Destination, folder: str, instructions: list[Instruction]
@@ -97,8 +110,7 @@ class _Memory:
         names = distinct_slugs([instruction.name.removesuffix(".md") for instruction in instructions], "rule")
         stems = [prefix + name for name in names]
         taken = set(stems)
-        # Text moves between a repository's instruction files, and between links and rules, so they count as one.
-        refusal = destination.refusal(bool(destination.project and destination.project.path in self._with_instructions))
+        refusal = destination.refusal(has_instructions(self._context, destination.project))
         for instruction, stem in zip(instructions, stems):
             subject = Subject("memory", "instruction", instruction.name, instruction.origin)
             if refusal or not instruction.text.strip():
@@ -110,9 +122,8 @@ class _Memory:
             trigger = on_paths(base, instruction.globs) if base or instruction.globs else ALWAYS_ON
             description = f"Instructions from {instruction.name}"
             files = rule_files(self._rules_folder(destination), stem, trigger, description, instruction.text, taken)
-            if trigger == ALWAYS_ON:
-                self._spent[destination.project] += sum(len(file.content) for file in files)
-            finding = Finding(subject, BY_GLOB if folder else MOVED, files[0].path)
+            finding = Finding(subject, BY_GLOB if folder else MOVED, files[0].path, instruction.text)
+            finding = within_budget(self._context, finding)
             if destination.project:
                 yield destination.converted(finding, instruction.tool, files, is_personal=instruction.is_personal)
             else:
@@ -120,35 +131,35 @@ class _Memory:
                     Claim("memory", instruction.origin, folder, (), instruction.tool), [finding], files
                 )
 
-    def _of_project(self, project: Project | None, memories: list[Memory]) -> Iterator[Item | Finding]:
+    def _of_project(self, project: Project, memories: list[Memory]) -> Iterator[Item | Finding]:
         destination = Destination(self._context, project)
-        room = ALWAYS_ON_BYTES_PER_SCOPE - self._spent[project]
+        room = self._budget.room(project.path) - self._spent
         notes = [note.origin for memory in memories for note in memory.notes if note.text.strip()]
         is_shut_out = self._context.refused_notes.issuperset(notes) and not any(
             destination.has("memory", it) for it in notes
         )
         worktrees = [folder for memory in memories for folder in memory.worktrees]
-        if project is None or not (destination.refusal(project.path in self._with_notes) or is_shut_out):
-            scope = Scope(self._rules_folder(destination), "memory", ALWAYS_ON, room, project.path if project else "")
+        if not (destination.refusal(project.path in self._with_notes) or is_shut_out):
+            scope = Scope(self._rules_folder(destination), "memory", ALWAYS_ON, room, project.path)
             yield from self._notes(scope, memories, destination.claim("memory", "", ""), [])
         else:
             yield from self._by_glob(project, [project.path, *worktrees], memories)
             return
-        if project and worktrees:
+        if worktrees:
             # They share the memory, but not the files that git ignores.
             items = self._by_glob(project, worktrees, memories)
             yield from (replace(item, findings=[]) for item in items if isinstance(item, Item))
 
     def _by_glob(self, project: Project, folders: list[str], memories: list[Memory]) -> Iterator[Item | Finding]:
         trigger = Trigger("glob", ", ".join(on_paths(folder, ()).globs for folder in folders[:_MAX_FOLDERS_IN_A_GLOB]))
-        scope = Scope(f"{self._plugin}/rules", _label(project.path), trigger, BY_GLOB_BYTES_PER_PROJECT)
+        scope = Scope(self._global_rules, _label(project.path), trigger, BY_GLOB_BYTES_PER_PROJECT)
         return self._notes(scope, memories, Claim("memory", "", project.path), [BY_GLOB])
 
     def _orphans(self, memories: list[Memory]) -> Translation:
         options, claims = self._context.options, self._context.history.claims_of("memory")
         earlier = {it for claim in claims if INCLUDE_ORPHAN_MEMORY in claim.opt_ins for it in ancestry(claim.origin)}
         included = [memory for memory in memories if options.allows(INCLUDE_ORPHAN_MEMORY, memory.path in earlier)]
-        scope = Scope(f"{self._plugin}/rules", "orphan", ALWAYS_ON, ALWAYS_ON_BYTES_PER_SCOPE - self._spent[None])
+        scope = Scope(self._global_rules, "orphan", ALWAYS_ON, self._global_room())
         yield from self._notes(scope, included, Claim("memory", "", "", (INCLUDE_ORPHAN_MEMORY,)), [])
         for memory in (memory for memory in memories if memory not in included):
             # The folder may only be unplugged, so what it got while it was there stays.
@@ -162,12 +173,15 @@ class _Memory:
             Finding(_subject(note), EMPTY) for memory in memories for note in memory.notes if not note.text.strip()
         )
         tools = {path: it.tool for it in memories for path in (it.path, *(note.origin for note in it.notes))}
+        of_home = {note.origin for memory in memories if memory.is_of_home for note in memory.notes}
         for origin, note, files, is_loaded in lay_out(scope, memories):
             claim = claim._replace(origin=origin, tool=tools[origin])
-            reason = with_differences(differences if is_loaded else [ON_DEMAND])
-            findings = [Finding(_subject(note), reason, files[0].path)] if note else []
+            reason = with_differences(
+                [*(differences if is_loaded else [ON_DEMAND]), *[EVERYWHERE] * (origin in of_home)]
+            )
+            findings = [Finding(_subject(note), reason, files[0].path, note.text)] if note else []
             if is_loaded and not claim.project:
-                self._spent[None] += sum(len(file.content) for file in files)
+                self._spent += sum(len(file.content) for file in files)
             if claim.repository:
                 yield Item(claim, findings, files, private=[file.path for file in files])
             else:

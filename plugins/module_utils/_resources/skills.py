@@ -6,12 +6,11 @@ import filecmp
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from .._base.errors import UnreadableError
 from .._base.files import is_within, list_folder
 from .._base.secrets import is_credential_file
-from .._convert.skill import ignored_fields, lost_limits, not_among, skill_files, works_as_it_is
+from .._convert.skill import ignored_fields, lost_limits, not_among, skill_files, with_paths_from
 from .._model.artifacts import Artifact, Item, Link, member
 from .._model.findings import (
     ADAPTED,
@@ -28,7 +27,7 @@ from .._model.findings import (
 from .._model.setup import Skill, SkillFolder
 from .common.context import Context, Translation
 from .common.destination import Destination
-from .common.skill_names import skill_names
+from .common.skill_names import generated_folder, listed, needs_repair, skill_names
 
 REPAIRED = Reason(
     "skill_repaired",
@@ -60,20 +59,20 @@ def _of_folder(context: Context, destination: Destination, folder: SkillFolder) 
         yield from lost_limits(_subject(skill), skill.document)
         name = context.once(skill_names)[folder.project, skill.path]
         target = f"{destination.folder}/skills/{name}"
-        needs_repair = name != os.path.basename(skill.path) or not works_as_it_is(skill.document, name)
-        if needs_repair and folder.project and folder.shares_agys_folder:
-            # In .agents/skills, the source tool would have the skill twice.
-            item = _repaired(destination, skill, folder.tool, f"{destination.folder}/migrated-skills/{name}")
-            listing = member(manifest, ("entries",), {"path": destination.reference(item.folder, folder.project.path)})
-            yield replace(item, artifacts=[*item.artifacts, listing])
-        elif needs_repair:
-            yield _repaired(destination, skill, folder.tool, target)
+        if needs_repair(skill, name):
+            is_shared = bool(folder.project and folder.shares_agys_folder)
+            copy = generated_folder(context, destination, name, is_shared=is_shared)
+            yield listed(destination, _repaired(destination, skill, folder.tool, copy))
         elif os.path.lexists(target) and not context.history.made_folder(target):
             yield Finding(
                 _subject(skill), ALREADY_THERE if _is_same(skill, target) else EXISTS.saying(place=target), target
             )
         else:
-            linked.append(Finding(_subject(skill), with_differences(ignored_fields(skill.document)), manifest))
+            linked.append(
+                Finding(
+                    _subject(skill), with_differences(ignored_fields(skill.document)), manifest, skill.document.body
+                )
+            )
             continue
         excluded.add(os.path.basename(skill.path))
     if linked:
@@ -101,8 +100,11 @@ def _leads_astray(link: str, skill: Skill, destination: Destination) -> bool:
 def _repaired(destination: Destination, skill: Skill, tool: str, target: str) -> Item:
     name = os.path.basename(target)
     own_folder = destination.reference(skill.path, destination.project.path if destination.project else "")
+    document = with_paths_from(
+        destination.reference(skill.path, target), skill.document, lambda it: os.path.exists(f"{skill.path}/{it}")
+    )
     files, differences = skill_files(
-        target, name, skill.document, {"CLAUDE_SKILL_DIR": own_folder, "CLAUDE_PROJECT_DIR": "."}
+        target, name, document, {"CLAUDE_SKILL_DIR": own_folder, "CLAUDE_PROJECT_DIR": "."}
     )
     try:
         entries = list_folder(skill.path)
@@ -116,5 +118,9 @@ def _repaired(destination: Destination, skill: Skill, tool: str, target: str) ->
         Link(f"{target}/{it}", destination.reference(f"{skill.path}/{it}", target)) for it in others
     ]
     differences += [STRAY_LINKS.saying(names=", ".join(left_out[:5]))] if left_out else []
-    reason = with_differences([REPAIRED, *([RENAMED.saying(name=name)] if name != skill.name else []), *differences])
-    return destination.converted(Finding(_subject(skill), reason, f"{target}/SKILL.md"), tool, [*links, *files], target)
+    reason = with_differences(
+        [REPAIRED, *([RENAMED.saying(name=f"/{name}")] if name != skill.name else []), *differences]
+    )
+    return destination.converted(
+        Finding(_subject(skill), reason, f"{target}/SKILL.md", document.body), tool, [*links, *files], target
+    )

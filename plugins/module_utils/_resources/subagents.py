@@ -18,7 +18,10 @@ def translate(context: Context) -> Translation:
         for agent, file, reason in agent_files(context, allowed, f"{destination.folder}/agents", {}):
             # agy also takes an agent as a folder of that name.
             yield destination.converted(
-                Finding(_subject(agent), reason, file.path), agent.tool, [file], file.path.removesuffix(".md")
+                Finding(_subject(agent), reason, file.path, agent.prompt),
+                agent.tool,
+                [file],
+                file.path.removesuffix(".md"),
             )
 
 

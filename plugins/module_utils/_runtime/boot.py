@@ -1,4 +1,4 @@
-"""What the starter runs: `boot.py <LC_CTYPE> <dispatch|launcher|adapter|guard> [argument ...]`.
+"""What the starter runs: `boot.py <LC_CTYPE> <dispatch|launcher|status|adapter|guard> [argument ...]`.
 
 This is the one file that Python compiles on every start, so it stays small.
 """
@@ -24,7 +24,7 @@ def main(locale: str, program: str, *arguments: str) -> None:
     package = sys.modules["agy_runtime"] = type(sys)("agy_runtime")
     package.__path__ = [folder]
     scratch = f"{os.path.dirname(folder)}/scratch"
-    name = {"launcher": "launcher", "dispatch": "hooks.dispatch"}.get(program, "hooks.legacy")
+    name = {"launcher": "launcher", "status": "status", "dispatch": "hooks.dispatch"}.get(program, "hooks.legacy")
     status = 1
     usual_cache, sys.pycache_prefix = sys.pycache_prefix, f"{scratch}/bytecode"
     sys.dont_write_bytecode = not os.path.isdir(scratch)
@@ -38,7 +38,7 @@ def main(locale: str, program: str, *arguments: str) -> None:
     except Exception as error:  # The command in hooks.json then tells agy to ask.
         print(f"agy-migrate: the {program} failed: {type(error).__name__}: {error}", file=sys.stderr, flush=True)
     # Skips the interpreter's clean-up, which agy would have to wait for.
-    os._exit(status if program in ("launcher", "dispatch") else ANSWERED)
+    os._exit(ANSWERED if name == "hooks.legacy" else status)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from .._model.setup import Agent, Command, Project, Skill
 from .reader import SourceReader
 
 _AGENT_FIELDS_WITH_EFFECT = (
-    *("model", "permissionMode", "maxTurns", "skills", "mcpServers", "hooks", "memory", "background", "effort"),
+    *("model", "permissionMode", "maxTurns", "mcpServers", "hooks", "memory", "background", "effort"),
     *("isolation", "initialPrompt", "omitClaudeMd"),
 )
 _AS_BY_DEFAULT = (None, "", "inherit", "default")
@@ -125,6 +125,7 @@ class PromptReader:
             tools=None if "*" in tools else tools,
             disallowed_tools=disallowed,
             ignored_fields=[key for key in _AGENT_FIELDS_WITH_EFFECT if fields.get(key) not in _AS_BY_DEFAULT],
+            skills=_tool_list(fields.get("skills")),
             # Claude Code ignores the hooks of a plugin's agent.
             checked_by_hooks=[] if self._plugin else [as_text(as_map(group).get("matcher")) for group in groups],
         )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .._model.findings import ADAPTED, MIGRATED, UNSUPPORTED, Reason
+from .._model.findings import ADAPTED, MIGRATED, NO_COUNTERPART, UNSUPPORTED, Reason
 
 HANDLER_TYPE = Reason(
     "hook_type", UNSUPPORTED, "agy runs only shell commands as hooks, and this one is {kind}. Rewrite it as a script."
@@ -35,3 +35,16 @@ def device_profiles(library: str, home: str, domain: str) -> list[str]:
     """The files in which a Mac keeps the managed preferences of a domain, for the machine and for this user."""
     paths = (f"{library}/Managed Preferences/{owner}{domain}.plist" for owner in ("", f"{os.path.basename(home)}/"))
     return list(filter(os.path.lexists, paths))
+
+
+YOURS_TO_CHOOSE = Reason("choose_in_agy", UNSUPPORTED, "agy has {counterpart}, with other values. Choose yours there.")
+_COUNTERPARTS = {
+    "model": "the setting `model` and the command /model",
+    **dict.fromkeys(("effortLevel", "model_reasoning_effort"), "the effort as part of `model`, and the flag --effort"),
+    "keybindings.json": "a keybindings.json of its own",
+}
+
+
+def left_alone(name: str) -> Reason:
+    """For a setting or a file that nothing migrates."""
+    return YOURS_TO_CHOOSE.saying(counterpart=_COUNTERPARTS[name]) if name in _COUNTERPARTS else NO_COUNTERPART

@@ -19,6 +19,7 @@ from .._model.setup import (
     InstructionFile,
     Memory,
     Plugin,
+    Preference,
     Rules,
     Server,
     SkillFolder,
@@ -46,6 +47,8 @@ class Source(Protocol):
     def instructions(self) -> list[Instruction]: ...
     def instruction_files(self) -> list[InstructionFile]: ...
     def memories(self) -> list[Memory]: ...
+    def preferences(self) -> list[Preference]: ...
+    def output_styles(self) -> list[Instruction]: ...
     def hooks(self) -> list[Hooks]: ...
     def rules(self) -> list[Rules]: ...
     def plugins(self) -> list[Plugin]: ...
@@ -114,6 +117,14 @@ class Setup:
         return self._merged("memories")
 
     @cached_property
+    def preferences(self) -> list[Preference]:
+        return self._merged("preferences")
+
+    @cached_property
+    def output_styles(self) -> list[Instruction]:
+        return self._merged("output_styles")
+
+    @cached_property
     def hooks(self) -> list[Hooks]:
         return self._merged("hooks")
 
@@ -147,12 +158,15 @@ class Setup:
         """For all that yielded no item, in what has been read so far. Readers may meet one file twice."""
         return list(dict.fromkeys(self._reader.findings))
 
+    @cached_property
     def findings_of_unmigrated(self) -> list[Finding]:
-        """For what no resource moves."""
-        known = set(self._reader.findings)
+        """For what no resource moves. They are kept apart from the others."""
+        findings, known = self._reader.findings, set(self._reader.findings)
+        count = len(findings)
         for source in self.sources:
             source.report_unmigrated()
-        return [finding for finding in self.findings if finding not in known]
+        unmigrated, findings[count:] = findings[count:], []
+        return [finding for finding in dict.fromkeys(unmigrated) if finding not in known]
 
     def findings_of_duplicates(self, findings: Iterable[Finding]) -> Iterator[Finding]:
         """Given those of all other items: a duplicate has arrived only if the item that stands for it has."""

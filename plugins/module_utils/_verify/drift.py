@@ -41,7 +41,7 @@ def check_drift(inspection: Inspection, ledger: Ledger) -> None:
     # A file that cannot be read has its finding already, from the check of its kind.
     unreadable = {it.subject.source for it in inspection.findings if it.reason.code == BAD_FILE.code}
     for key, record in ledger.records.items():
-        if is_within(key.path, paths.withdrawn):
+        if is_within(key.path, paths.withdrawn) or key.path == paths.note:
             continue
         repositories = {claim.repository for claim in record.claims}
         if key.kind == LINE or key.path in unreadable or not any(not it or os.path.isdir(it) for it in repositories):

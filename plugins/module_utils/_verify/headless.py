@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._agy import binary, output
+from .._agy.versions import features
 from .._base.errors import MigrationError
 from .._model.options import Options
 
@@ -35,10 +36,12 @@ class Turn(NamedTuple):
     stderr: str
     status: int | None
     log: output.Log
+    conversation: str | None = None
 
     def as_result(self) -> dict[str, Any]:
         return {
             "answer": self.answer,
+            "conversation": self.conversation,
             "stderr": self.stderr,
             "rc": self.status,
             "timed_out": self.status is None,
@@ -61,6 +64,7 @@ class Agy:
             where = f"at {options.agy_path}" if options.agy_path else "on PATH or in the usual install folders"
             raise MigrationError(f"There is no agy program {where}. Install agy, or name it in agy_path.")
         self.program = program
+        self._features = features(binary.installed_version(program))
         self._home = options.home
         # The servers and hooks that agy starts are looked up on this PATH too.
         path = os.pathsep.join(dict.fromkeys(binary.program_folders(options.home)))
@@ -72,7 +76,7 @@ class Agy:
         return binary.run([self.program, *arguments], folder, {**self._environment, "PWD": folder}, seconds)
 
     def _check_model(self, model: str, timeout: int) -> None:
-        """agy would silently use its default in place of a model that it does not know."""
+        """Older versions would silently use the default in place of a model that it does not know."""
         answer = self.run(["models"], self._home, min(timeout, _LISTING_SECONDS))
         offered = output.models(answer.stdout) if answer.status == 0 else []
         if not offered:
@@ -80,9 +84,10 @@ class Agy:
                 f"`agy models` listed nothing, so the model cannot be checked. agy may be offline or not logged in. "
                 f"{_LOG_IN}"
             )
-        if not any(model in each for each in offered):
+        takes_base = self._features.takes_base_models
+        if not any(model in each or (takes_base and model in each.base_names) for each in offered):
             names = ", ".join(each.id if each.id == each.name else f"{each.id} ({each.name})" for each in offered)
-            raise MigrationError(f"agy has no model {model!r}, and would use its default instead. It has: {names}.")
+            raise MigrationError(f"agy has no model {model!r}. It has: {names}.")
 
     def ask(self, request: Request, *, check_model: bool = True) -> Turn:
         _validate(request)
@@ -90,10 +95,12 @@ class Agy:
             self._check_model(request.model, request.timeout)
         with tempfile.TemporaryDirectory(prefix="agy-prompt-") as scratch:
             log = f"{scratch}/agy.log"
-            answer = self.run(["--log-file", log, *_arguments(request)], request.folder, request.timeout)
-            said = answer.stdout.rstrip() or answer.stderr.strip()
-            turn = Turn(said, answer.stderr.strip(), answer.status, output.read_log(log))
-        if problem := _problem(request, turn, printed=bool(answer.stdout.strip())):
+            as_json = ["--output-format", "json"] if self._features.prints_json else []
+            answer = self.run(["--log-file", log, *as_json, *_arguments(request)], request.folder, request.timeout)
+            printed, conversation = output.reply(answer.stdout) if as_json else (answer.stdout, None)
+            said = printed.rstrip() or answer.stderr.strip()
+            turn = Turn(said, answer.stderr.strip(), answer.status, output.read_log(log), conversation)
+        if problem := _problem(request, turn, printed=bool(printed.strip())):
             raise TurnError(problem, turn)
         return turn
 

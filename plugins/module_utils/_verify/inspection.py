@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from .._agy.admin import plugins_disabled
 from .._agy.paths import Paths
 from .._agy.shape import Flaw, Shape
 from .._agy.versions import Version, features
@@ -48,6 +49,7 @@ class Loadable(NamedTuple):
 class Inspection:
     def __init__(self, options: Options, version: Version | None, extra_path: Iterable[str]) -> None:
         self.paths = Paths(options.home)
+        self.plugins_disabled = plugins_disabled(options.agy_admin_dir)
         self.features = features(version)
         self.programs = Programs(options.home, extra_path)
         self.sources = SourceFolders(options)

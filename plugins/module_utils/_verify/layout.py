@@ -7,27 +7,27 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._agy import shapes
-from .._agy.limits import BYTES_PER_TOKEN, RULE_BUDGET_TOKENS
+from .._agy.limits import BYTES_PER_TOKEN, RULE_BUDGET_BYTES
 from .._agy.paths import PLAIN_RULES, PLUGIN_MANIFESTS, WORKSPACE_FOLDER
 from .._agy.shape import OBJECT, Flaw
 from .._base.files import is_within
 from .._base.git import find_root
 from .._formats.values import as_map
 from .._model.findings import INVALID, OTHER, Reason, Subject
+from .._resources.common.budget import OVER_BUDGET
 from .hooks import check_hooks
 from .inspection import Inspection, Loadable, Scope, file_subject
 from .prompts import check_agent, check_rule, check_skill
 from .servers import check_servers
 
-OVER_BUDGET = Reason(
-    "rules_over_budget",
-    INVALID,
-    "The always-on rules here, with the global ones, come to about {tokens:,} tokens. agy has 20,000, and replaces "
-    "the largest by a reference. Shorten some, or give them the trigger model_decision.",
-)
 ENTRY_GONE = Reason("entry_missing", INVALID, "It lists {path}, where agy finds nothing. Use an absolute path.")
 ENTRY_OUTSIDE = Reason(
     "entry_outside_project", INVALID, "It lists {path}, and agy skips what is outside the repository."
+)
+NOT_LOADED = Reason(
+    "plugin_not_loaded",
+    INVALID,
+    "An administrator has disabled agy's plugins. Run the migration again to move instructions out of ours.",
 )
 NO_MANIFEST = Reason("plugin_without_manifest", INVALID, "It has no plugin.json, so agy loads nothing in it.")
 
@@ -61,15 +61,18 @@ class Layout:
             self._check_plain_rules(scope, project, scope.folder)
             self._check_scope(scope)
         for project in ("", *projects):
-            if (tokens := self.always_on_tokens(project)) > RULE_BUDGET_TOKENS:
+            if (size := self._always_on_bytes(project)) > RULE_BUDGET_BYTES:
                 subject = Subject("memory", "rules", "always-on rules", project or paths.config)
-                inspection.report(subject, OVER_BUDGET.saying(tokens=tokens))
+                inspection.report(subject, OVER_BUDGET.saying(size=size))
                 if not project:
                     break
 
-    def always_on_tokens(self, project: str = "") -> int:
+    def always_on_tokens(self) -> int:
+        return self._always_on_bytes("") // BYTES_PER_TOKEN
+
+    def _always_on_bytes(self, project: str) -> int:
         sizes = {**self._always_on.get("", {}), **self._always_on.get(project, {})}
-        return sum(sizes.values()) // BYTES_PER_TOKEN
+        return sum(sizes.values())
 
     def _check_settings(self) -> None:
         inspection, paths = self._inspection, self._inspection.paths
@@ -163,7 +166,9 @@ class Layout:
         if enabled is False or not (inspection.exists(plugin) and os.path.isdir(folder)):
             return
         path = next(filter(os.path.lexists, (f"{folder}/{name}" for name in PLUGIN_MANIFESTS)), None)
-        if path is None:
+        if inspection.plugins_disabled:
+            inspection.report(plugin, NOT_LOADED)
+        elif path is None:
             inspection.report(plugin, NO_MANIFEST)
         elif not inspection.document(plugin._replace(source=path), shapes.PLUGIN).get("disabled") or enabled:
             scope = Scope(folder, around.project, is_plugin=True)

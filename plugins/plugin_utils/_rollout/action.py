@@ -7,6 +7,7 @@ from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action.normal import ActionModule as NormalAction
+from ansible.utils.display import Display
 
 from ...module_utils._base.errors import MigrationError
 from ...module_utils._report.statuses import UNREACHABLE
@@ -36,7 +37,8 @@ class RescuableAction(NormalAction):
             if POSITION not in (task_vars or {}):
                 raise
             return lost_connection(error)
-        return result
+        # As for `debug`: with it, -v prints a result over many lines and not in one.
+        return {**result, "_ansible_verbose_always": True} if Display().verbosity else result
 
     def cleanup(self, force: bool = False) -> None:
         # Without pipelining there is a temporary folder to remove, over the connection that was just lost.

@@ -24,6 +24,7 @@ agy_migrate_claude_managed_dir: null
 agy_migrate_codex_dir: null
 agy_migrate_codex_managed_dir: null
 agy_migrate_agy_path: null
+agy_migrate_agy_admin_dir: null
 agy_migrate_agy_version: null
 
 # Fleets

@@ -36,7 +36,7 @@ argument_specs:
         description:
           - The resources to work on; all if empty. What an earlier run did for the others is left alone.
           - They are V(permissions), V(hooks), V(skills), V(commands), V(subagents), V(mcp), V(plugins), V(memory),
-            V(claudemd) and V(trust). V(settings) stands for V(trust) and V(permissions).
+            V(claudemd), V(preferences) and V(trust). V(settings) stands for V(trust) and V(permissions).
         type: list
         elements: str
         default: []
@@ -90,6 +90,9 @@ argument_specs:
         type: str
       agy_migrate_agy_path:
         description: The agy program. By default it is looked for on E(PATH) and in the usual install folders.
+        type: str
+      agy_migrate_agy_admin_dir:
+        description: The folder of agy's C(admin_settings.json). By default the system's.
         type: str
       agy_migrate_agy_version:
         description: The agy version whose tool names agents get. By default the host's, else the newest known.

@@ -53,6 +53,11 @@
       when: "'claudemd' in __agy_migrate_host.resources and __agy_migrate_plan.resources.claudemd.changed"
       register: __agy_migrate_claudemd
 
+    - name: apply | Carry over the status line, editor mode and output style
+      devfleet.antigravity.agy_preferences:
+      when: "'preferences' in __agy_migrate_host.resources and __agy_migrate_plan.resources.preferences.changed"
+      register: __agy_migrate_preferences
+
     - name: apply | Trust the same folders
       devfleet.antigravity.agy_trust: *as_planned
       when: "'trust' in __agy_migrate_host.resources and __agy_migrate_plan.resources.trust.changed"

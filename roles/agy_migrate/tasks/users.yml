@@ -36,5 +36,6 @@
     - agy_migrate_plugins
     - agy_migrate_memory
     - agy_migrate_claudemd
+    - agy_migrate_preferences
     - agy_migrate_trust
     - agy_migrate_settings

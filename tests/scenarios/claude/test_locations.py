@@ -129,6 +129,5 @@ def test_a_setup_in_a_repositorys_subfolder_is_reported(home):
     home.write(app / "web/.claude/skills/a/SKILL.md", markdown(description="A"))
     home.write(app / "api/.mcp.json", servers("a"))
     home.write(app / "node_modules/a/.mcp.json", servers("a"))
-    setup = read(home)
-    setup.findings_of_unmigrated()
-    assert reasons(setup) == {"web/.claude/skills": "nested_setup", "api/.mcp.json": "nested_setup"}
+    reported = {it.subject.name: it.reason.code for it in read(home).findings_of_unmigrated}
+    assert reported == {"web/.claude/skills": "nested_setup", "api/.mcp.json": "nested_setup"}

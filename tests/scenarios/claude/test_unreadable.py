@@ -41,8 +41,10 @@ def test_what_came_from_a_file_stays_while_it_cannot_be_read(home, path):
         home.link(path, "unplugged")
     result = home.run(check=True, include_repos=True)
     # Our scripts' settings and the copy of a plugin's own files may follow. Nothing goes, and nothing of agy's changes.
-    assert all(change["action"] == "update" for change in result["changes"])
-    assert [it for it in result["changes"] if STATE not in it["path"] and "/source/" not in it["path"]] == []
+    assert all(change["action"] == "update" for change in result.changes_beyond_the_note)
+    assert [
+        it for it in result.changes_beyond_the_note if STATE not in it["path"] and "/source/" not in it["path"]
+    ] == []
     assert str((home / path).parent.resolve() / (home / path).name) in {
         finding["source"] for finding in result["findings"] if finding["reason"] == "unreadable"
     }

@@ -254,7 +254,7 @@ def test_a_missing_file_is_no_deletion_and_an_emptied_table_is(home):
     home.hook(".codex/hooks.json", "check")
     home.apply()
     (home / ".codex/config.toml").unlink()
-    assert home.apply()["changes"] == []
+    assert home.apply().changes_beyond_the_note == []
     home.config("# Nothing")
     home.apply(confirm_removal=True)
     assert home.holds_only_withdrawn_copies()
@@ -266,7 +266,7 @@ def test_the_rest_is_reported(home):
         home.write(f".codex/{name}", SECRET)
     result = home.apply()
     assert {it["name"]: (it["reason"], it["lost_guardrail"]) for it in result["findings"]} == {
-        "model": ("no_counterpart", False),
+        "model": ("choose_in_agy", False),
         "sandbox_mode": ("no_counterpart", True),
         "auth.json": ("never_copied", False),
         "work.config.toml": ("no_counterpart", False),

@@ -171,7 +171,7 @@ def test_a_rule_is_measured_with_its_includes(home, doctor):
 
 
 def test_only_always_on_rules_share_the_budget_and_a_linked_one_counts_once(home, doctor):
-    for name in "abcd":
+    for name in "abc":
         home.write(f"{CONFIG}/rules/{name}.md", rule("a" * 20_000))
     home.write(f"{CONFIG}/rules/on-demand.md", rule("a" * 20_000, trigger="model_decision"))
     home.link(f"{CONFIG}/rules/again.md", "a.md")

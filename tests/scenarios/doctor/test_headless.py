@@ -36,6 +36,7 @@ def test_every_option_reaches_agy_as_written(home, install, ask):
     assert (turn.answer, turn.log.logged_in) == (f"[gemini-3.1-pro-high]\n{prompt}", True)
     call = agy.calls[-1]
     assert call["arguments"][2:] == [
+        *("--output-format", "json"),
         *("--print-timeout", "60s", "--model", PRO, "--project", "my shop", "--conversation", CONVERSATION),
         *("--add-dir", folders[0], "--add-dir", folders[1], "-p", prompt),
     ]
@@ -43,10 +44,24 @@ def test_every_option_reaches_agy_as_written(home, install, ask):
     assert not os.path.exists(call["arguments"][1])
 
 
+def test_a_base_model_is_accepted_and_the_conversation_is_returned(install, ask):
+    install()
+    turn = ask(model="Gemini 3.1 Pro")
+    assert (turn.answer, turn.as_result()["conversation"]) == ("[gemini-3.1-pro-high]\nHello", CONVERSATION)
+
+
+def test_an_old_agy_gets_neither_a_base_model_nor_the_json_flag(install, ask):
+    agy = install(version="1.1.10")
+    with pytest.raises(MigrationError, match="has no model"):
+        ask(model="Gemini 3.1 Pro")
+    assert ask().conversation is None
+    assert "--output-format" not in agy.calls[-1]["arguments"]
+
+
 def test_a_prompt_may_start_with_a_dash(install, ask):
     agy = install()
     assert ask("--version", continue_last=True).answer.endswith("\n--version")
-    assert "--continue" in agy.calls[0]["arguments"]
+    assert "--continue" in agy.calls[-1]["arguments"]
 
 
 @pytest.mark.parametrize("mode", ["answers_on_stderr", "api_key"])
@@ -58,11 +73,11 @@ def test_an_answer_is_an_answer(install, ask, mode):
 @pytest.mark.parametrize("modes", [(), ("plain_models",)])
 def test_an_unknown_model_is_refused_before_the_turn(install, ask, modes):
     agy = install(*modes)
-    with pytest.raises(MigrationError, match=r"no model 'Gemini 3.1 Pro'.*Gemini 3.1 Pro \(High\)"):
-        ask(model="Gemini 3.1 Pro")
-    assert [call["arguments"] for call in agy.calls] == [["models"]]
+    with pytest.raises(MigrationError, match=r"no model 'Gemini 3.1'.*Gemini 3.1 Pro \(High\)"):
+        ask(model="Gemini 3.1")
+    assert [call["arguments"] for call in agy.calls] == [["--version"], ["models"]]
     assert ask(model=PRO).answer.startswith("[gemini-3.1-pro-high]")
-    assert ask(model="Gemini 3.1 Pro", check_model=False).answer.startswith("[gemini-3.8-flash-low]")
+    assert ask(model="Gemini 3.1", check_model=False).answer.startswith("[gemini-3.8-flash-low]")
 
 
 @pytest.mark.parametrize(
@@ -93,14 +108,14 @@ def test_a_timeout_ends_all_that_agy_started(install, ask):
     agy = install("hangs")
     with pytest.raises(MigrationError, match="It is logged in, so raise timeout"):
         ask(timeout=2)
-    assert not is_running(agy.calls[0]["child"])
+    assert not is_running(agy.calls[-1]["child"])
 
 
 def test_a_process_that_agy_leaves_does_not_hold_the_answer_back(install, ask):
     agy = install("leaves_a_child")
     assert ask().answer.endswith("Hello")
-    assert is_running(agy.calls[0]["child"])
-    os.kill(agy.calls[0]["child"], signal.SIGKILL)
+    assert is_running(agy.calls[-1]["child"])
+    os.kill(agy.calls[-1]["child"], signal.SIGKILL)
 
 
 def test_agy_is_found_with_the_path_reset(home, ask, monkeypatch):

@@ -29,7 +29,7 @@ def test_the_verdict_follows_what_agy_loads(home, install, modes, failed, loads_
     assert [it["name"] for it in result["findings"] if it["outcome"] == "invalid"] == failed
     assert (result["passed"], result["loads_git_excluded_rules"]) == (not failed, loads_excluded)
     assert any(it["reason"] == "smoke_excluded_rule_ignored" for it in result["findings"]) == (loads_excluded is False)
-    assert not os.path.exists(os.path.dirname(agy.calls[0]["cwd"]))
+    assert not os.path.exists(os.path.dirname(agy.calls[-1]["cwd"]))
 
 
 @pytest.mark.parametrize(

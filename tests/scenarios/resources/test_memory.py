@@ -101,7 +101,7 @@ def test_an_unplugged_drive_is_not_a_deletion(home, tmp_path):
     home.note(project, "fact", "A fact.")
     home.apply(include_repos=True)
     shutil.move(tmp_path / "drive", tmp_path / "away")
-    assert not home.apply(include_repos=True)["changed"]
+    assert not home.apply(include_repos=True).changes_beyond_the_note
     shutil.move(tmp_path / "away", tmp_path / "drive")
     home.roll_back()
     assert home.names(project) == [".git"]
@@ -124,7 +124,7 @@ def test_a_long_note_is_split_by_bytes_and_stale_parts_go(home, rules):
 def test_a_part_never_takes_another_notes_name(home, rules):
     home.note(home.path, "a", "Word " * 3000)
     home.note(home.path, "a-1", "Its own note.")
-    assert {it["outcome"] for it in home.apply(only="memory")["findings"]} == {"migrated"}
+    assert {it["reason"] for it in home.apply(only="memory")["findings"]} == {"home_memory"}
     assert len(rules()) == 3
 
 
@@ -148,7 +148,7 @@ def test_past_the_budget_notes_load_on_demand_and_instructions_still_always(home
     every = rules()
     always = [name for name, rule in every.items() if rule["trigger"] == "always_on"]
     assert {"instructions-claude-1.md", "instructions-claude-2.md", "memory-memory.md", "memory--index.md"} <= {*always}
-    assert sum((home / RULES / name).stat().st_size for name in always) <= 30_000
+    assert sum((home / RULES / name).stat().st_size for name in always) <= 60_000
     assert {rule["trigger"] for name, rule in every.items() if name not in always} == {"model_decision"}
     index = every["memory--index.md"]["body"]
     assert all(name in index for name in every if name not in always) or "memory-*.md" in index

@@ -159,7 +159,7 @@ def test_an_unplugged_project_keeps_its_guardrails(home, tmp_path):
     home.write(app / ".claude/settings.json", {"permissions": {"deny": ["Bash(make deploy:*)"]}})
     home.apply(promote_project_mcp=True)
     app.parent.rename(tmp_path / "away")
-    assert not home.apply(promote_project_mcp=True)["changed"]
+    assert not home.apply(promote_project_mcp=True).changes_beyond_the_note
 
 
 def test_a_withdrawn_rule_goes_and_the_reviewers_own_stays(home):

@@ -130,7 +130,7 @@ def test_a_plugin_that_cannot_be_read_or_is_too_big_keeps_its_earlier_import(hom
     too_big = home.apply()
     root.rename(home / "elsewhere")
     for result in (too_big, home.apply()):
-        assert (result["changed"], result.reason("kit@mk")) == (False, "unreadable")
+        assert (result.changes_beyond_the_note, result.reason("kit@mk")) == ([], "unreadable")
 
 
 def test_a_projects_plugin_goes_to_that_project_only(home):

@@ -120,7 +120,9 @@ def test_a_skills_folder_that_both_tools_share_is_left_alone(home):
     home.link(app / ".claude/skills", "../.agents/skills")
     home.write(app / ".claude/commands/ship.md", "Ship.\n")
     result = home.apply(include_repos=True)
-    assert (result.reason("deploy"), result.reason("ship")) == ("already_there", "target_inside_source")
+    assert (result.reason("deploy"), result.reason("ship")) == ("already_there", "migrated")
+    assert home.json(app / ".agents/skills.json") == {"entries": [{"path": ".agents/migrated-skills/ship"}]}
+    assert "Ship." in home.text(app / ".agents/migrated-skills/ship/SKILL.md")
     assert home.names(app / ".agents/skills") == ["deploy"]
 
 

@@ -22,7 +22,7 @@ def converted(home, front):
         ({}, EVERYTHING, True),
         ({"tools": "*"}, EVERYTHING, True),
         ({"tools": "Read, Grep, Glob", "model": "opus"}, ["read_file"], False),
-        ({"tools": "[Read, MultiEdit, TodoWrite]"}, ["read_file", "edit_file"], False),
+        ({"tools": "[Read, MultiEdit, TodoWrite]"}, ["read_file", "edit_file", "update_steps"], False),
         ({"tools": "Read Bash(git diff:*) mcp__db__query"}, ["read_file"], False),
         ({"tools": "[]"}, [], False),
         ({"disallowedTools": "Write, Edit, Bash(rm *)"}, ["read_file", "search_web"], True),

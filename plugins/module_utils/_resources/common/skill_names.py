@@ -1,11 +1,18 @@
-"""Skills and commands both become skills, so they are named together, whichever of them a run moves."""
+"""Skills and commands both become skills, so they are named and placed together, whichever of them a run moves."""
 
 from __future__ import annotations
 
-from ..._convert.skill import name_skills
-from ..._model.setup import Project
+import os
+from dataclasses import replace
+
+from ..._convert.skill import name_skills, works_as_it_is
+from ..._model.artifacts import Item, member
+from ..._model.setup import Project, Skill
 from .context import Context
-from .destination import by_project
+from .destination import Destination, by_project
+
+_USUAL = "skills"
+_APART = "migrated-skills"
 
 
 def skill_names(context: Context) -> dict[tuple[Project | None, str], str]:
@@ -15,3 +22,31 @@ def skill_names(context: Context) -> dict[tuple[Project | None, str], str]:
         skills = [skill for folder in folders for skill in folder.skills]
         names.update({(project, skill.path): name for skill, name in zip(skills, name_skills(skills, ())[0])})
     return names
+
+
+def needs_repair(skill: Skill, name: str) -> bool:
+    return name != os.path.basename(skill.path) or not works_as_it_is(skill.document, name)
+
+
+def generated_folder(context: Context, destination: Destination, name: str, *, is_shared: bool = False) -> str:
+    """Where a skill of our making goes. Never into a folder that the source tool reads: it would have it twice."""
+    is_apart = is_shared or context.once(_is_the_sources, f"{destination.folder}/{_USUAL}")
+    return f"{destination.folder}/{_APART if is_apart else _USUAL}/{name}"
+
+
+def _is_the_sources(context: Context, folder: str) -> bool:
+    return context.setup.real_path(folder) in context.once(_read_only)
+
+
+def _read_only(context: Context) -> set[str]:
+    return set(context.setup.read_only_paths)
+
+
+def listed(destination: Destination, item: Item) -> Item:
+    """The item of a generated skill, with the manifest entry that agy needs if it is not in the usual folder."""
+    if not os.path.dirname(item.folder).endswith(_APART):
+        return item
+    path = destination.reference(item.folder, destination.project.path if destination.project else "")
+    return replace(
+        item, artifacts=[*item.artifacts, member(f"{destination.folder}/skills.json", ("entries",), {"path": path})]
+    )

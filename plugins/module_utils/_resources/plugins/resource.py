@@ -6,16 +6,19 @@ What agy loads is generated beside that, by the converters of the other resource
 
 from __future__ import annotations
 
+import os
+
+from ..._agy.admin import plugins_disabled
 from ..._agy.paths import SERVERS_FILE, SERVERS_KEY
 from ..._base.errors import UnreadableError
 from ..._base.files import encode_json
 from ..._convert.endpoint import of_source
 from ..._convert.server import convert as convert_server
 from ..._convert.server import is_bridged
-from ..._convert.skill import command_files, lost_limits, name_skills, not_among, skill_files
+from ..._convert.skill import command_files, lost_limits, name_skills, not_among, skill_files, with_paths_from
 from ..._convert.variables import USER_CONFIG, fill, option_variable
 from ..._model.artifacts import NODE, Artifact, File, Item, Keep, Key, Link
-from ..._model.findings import RENAMED, UNREADABLE, Finding, Reason, Subject, by_policy, with_differences
+from ..._model.findings import RENAMED, UNREADABLE, UNSUPPORTED, Finding, Reason, Subject, by_policy, with_differences
 from ..._model.options import BRIDGE_REMOTE_MCP
 from ..._model.setup import Handler, Hooks, Plugin, Skill
 from ..common.agents import agent_files
@@ -24,6 +27,8 @@ from ..common.destination import Destination
 from ..common.dispatcher import add_hooks
 from ..common.server_names import installed_servers, plugin_folders
 from .files import PluginFiles
+
+DISABLED = Reason("plugins_disabled", UNSUPPORTED, "An administrator has disabled agy's plugins, so it would not load.")
 
 ORIGINAL_FILES = "source"
 # An option is filled in wherever the plugin names it.
@@ -35,7 +40,8 @@ def translate(context: Context) -> Translation:
         subject = Subject("plugins", "plugin", plugin.id, plugin.root)
         destination = Destination(context, plugin.project)
         ban = context.options.policy.against_plugin([plugin.id, plugin.name])
-        refusal = by_policy(ban) or destination.refusal(destination.has("plugins", plugin.origin))
+        by_admin = DISABLED if context.once(_plugins_disabled) else None
+        refusal = by_policy(ban) or by_admin or destination.refusal(destination.has("plugins", plugin.origin))
         try:
             yield (
                 _refused(plugin, subject, refusal)
@@ -45,6 +51,10 @@ def translate(context: Context) -> Translation:
         except UnreadableError as error:
             yield Keep(plugin.origin)
             yield _refused(plugin, subject, UNREADABLE.saying(problem=f"{error.path}: {error.problem}"))
+
+
+def _plugins_disabled(context: Context) -> bool:
+    return plugins_disabled(context.options.agy_admin_dir)
 
 
 def _refused(plugin: Plugin, subject: Subject, reason: Reason) -> Finding:
@@ -89,8 +99,9 @@ class _Conversion:
         add_hooks(self._context, item, self._hooks(), self._folder, self._name)
         return item
 
-    def _report(self, kind: str, name: str, origin: str, reason: Reason, target: str = "") -> None:
-        self._findings.append(Finding(Subject("plugins", kind, f"{self._plugin.name}:{name}", origin), reason, target))
+    def _report(self, kind: str, name: str, origin: str, reason: Reason, target: str = "", text: str = "") -> None:
+        subject = Subject("plugins", kind, f"{self._plugin.name}:{name}", origin)
+        self._findings.append(Finding(subject, reason, target, text))
 
     def _add_prompts(self) -> None:
         plugin = self._plugin
@@ -99,27 +110,36 @@ class _Conversion:
         for skill, name in zip(plugin.skills, skill_names):
             self._add_skill(skill, name, placeholders)
         for command, name in zip(plugin.commands, command_names):
-            files, reason = command_files(command, f"{self._folder}/skills/{name}", name, placeholders)
+            files, reason = command_files(
+                command, f"{self._folder}/skills/{name}", name, placeholders, f"{self._name}:"
+            )
             self._artifacts += files
-            self._report("command", command.name, command.origin, reason, files[-1].path)
+            self._report("command", command.name, command.origin, reason, files[-1].path, command.document.body)
         prompts = [(it.name, f"{it.path}/SKILL.md", it.document) for it in plugin.skills]
         for name, origin, document in [*prompts, *((it.name, it.origin, it.document) for it in plugin.commands)]:
             self._findings += lost_limits(Subject("plugins", "skill", f"{plugin.name}:{name}", origin), document)
         for agent, file, reason in agent_files(self._context, plugin.agents, f"{self._folder}/agents", placeholders):
             self._artifacts.append(file)
-            self._report("agent", agent.name, agent.origin, reason, file.path)
+            self._report("agent", agent.name, agent.origin, reason, file.path, agent.prompt)
 
     def _add_skill(self, skill: Skill, name: str, placeholders: dict[str, str]) -> None:
         folder = f"{self._folder}/skills/{name}"
         below = skill.path[len(self._plugin.root) :]
         placeholders = {**placeholders, "CLAUDE_SKILL_DIR": self._root + below}
-        files, differences = skill_files(folder, name, skill.document, placeholders)
+        original = f"../../{ORIGINAL_FILES}{below}"
+        document = with_paths_from(original, skill.document, lambda it: os.path.exists(f"{skill.path}/{it}"))
+        files, differences = skill_files(folder, name, document, placeholders)
         others = not_among(files, self._files.names.get(below, ()))
-        self._artifacts += [Link(f"{folder}/{other}", f"../../{ORIGINAL_FILES}{below}/{other}") for other in others]
+        self._artifacts += [Link(f"{folder}/{other}", f"{original}/{other}") for other in others]
         self._artifacts += files
-        renamed = [RENAMED.saying(name=name)] if name != skill.name else []
+        renamed = [RENAMED.saying(name=f"/{self._name}:{name}")] if name != skill.name else []
         self._report(
-            "skill", skill.name, f"{skill.path}/SKILL.md", with_differences(renamed + differences), files[-1].path
+            "skill",
+            skill.name,
+            f"{skill.path}/SKILL.md",
+            with_differences(renamed + differences),
+            files[-1].path,
+            document.body,
         )
 
     def _add_servers(self) -> None:

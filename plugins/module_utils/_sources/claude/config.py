@@ -49,6 +49,7 @@ class State(NamedTuple):
     # As they were recorded, which is what memory folders are named after.
     recorded_paths: list[str]
     first_start: str
+    editor_mode: str
 
 
 def last_value(layers: Iterable[Settings], key: str) -> Any:
@@ -91,7 +92,8 @@ class Config:
         for path, entry in recorded.items():
             kept = {key: as_map(entry)[key] for key in _PROJECT_KEYS if as_map(entry).get(key)}
             projects.setdefault(self.reader.real_path(os.path.normpath(path)), {}).update(kept)
-        return State(values.get("mcpServers"), projects, list(recorded), as_text(values.get("firstStartTime")))
+        first_start, editor_mode = as_text(values.get("firstStartTime")), as_text(values.get("editorMode"))
+        return State(values.get("mcpServers"), projects, list(recorded), first_start, editor_mode)
 
     @cached_property
     def trusted_paths(self) -> set[str]:

@@ -19,6 +19,7 @@ from .imports import MAX_HOPS, imported_files
 
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _AGENTS_FILES = ("AGENTS.md", ".claude/AGENTS.md")
+_ONLY_AN_IMPORT = ("@AGENTS.md", "@./AGENTS.md")
 
 
 class InstructionReader:
@@ -101,6 +102,8 @@ class InstructionReader:
         self.files.append(InstructionFile(instruction.origin, project, neighbour, len(encode_text(text)), as_rule))
         if neighbour == "different":
             self.instructions.append(as_rule)
+        elif neighbour == "same" and text.strip() not in _ONLY_AN_IMPORT:
+            self.instructions.append(_at(place, "AGENTS.md")._replace(text=text, is_agents_file=True))
         self._follow_imports(instruction, text, boundary, 0)
 
     def _add_files(self, place: Instruction, names: Sequence[str], boundary: str) -> None:
@@ -115,12 +118,14 @@ class InstructionReader:
             self._add(rules._replace(name=rules.name + path[len(rules.origin) :], origin=path), boundary, is_rule=True)
 
     def _add(self, instruction: Instruction, boundary: str, hops: int = 0, *, is_rule: bool = False) -> None:
-        text = self._text(instruction, boundary, "memory")
-        if text is None:
+        whole = self._text(instruction, boundary, "memory")
+        if whole is None:
             return
-        document = frontmatter.parse(text if instruction.origin.endswith(".md") else "")
-        text = document.body if document.fields else text
-        if not _agy_reads_it(instruction):
+        document = frontmatter.parse(whole if instruction.origin.endswith(".md") else "")
+        text = document.body if document.fields else whole
+        if _is_agents_file(instruction):
+            self.instructions.append(instruction._replace(text=whole, is_agents_file=True))
+        else:
             # `paths` limits only the file that has it, and only among rules and their imports.
             self._keep(instruction._replace(globs=_globs(document) if is_rule else ()), text)
         self._follow_imports(instruction, text, boundary, hops, is_rule=is_rule)
@@ -166,8 +171,7 @@ def _at(place: Instruction, name: str) -> Instruction:
     return place._replace(name=place.name + name, origin=f"{place.origin}/{name}")
 
 
-def _agy_reads_it(instruction: Instruction) -> bool:
-    """agy reads a repository's AGENTS.md by itself, but not what that imports."""
+def _is_agents_file(instruction: Instruction) -> bool:
     project = instruction.project
     return project is not None and instruction.origin == f"{instruction.folder or project.path}/AGENTS.md"
 
@@ -189,4 +193,4 @@ def _neighbour(agents: str, claude: str, text: str) -> str:
     if not os.path.lexists(agents) or (os.path.islink(agents) and os.readlink(agents) == "CLAUDE.md"):
         return "nothing"
     is_copy = os.path.isfile(agents) and os.access(agents, os.R_OK) and filecmp.cmp(agents, claude, shallow=False)
-    return "same" if is_copy or text.strip() in ("@AGENTS.md", "@./AGENTS.md") else "different"
+    return "same" if is_copy or text.strip() in _ONLY_AN_IMPORT else "different"

@@ -143,7 +143,9 @@ class MemoryReader:
                 description = as_text(document.fields.get("description")) or markdown.first_line(body)
                 notes.append(Note(subject.name, subject.source, description, body))
         worktrees = self._config.worktrees_of(project.path) if project else ()
-        return Memory(path, project, sorted(notes, key=lambda note: note.name != "MEMORY"), is_orphan, worktrees)
+        is_of_home = not (project or is_orphan or path == self._chosen_folder(None))
+        notes.sort(key=lambda note: note.name != "MEMORY")
+        return Memory(path, project, notes, is_orphan, is_of_home, worktrees)
 
     def _refuse(self, path: str, reason: Reason) -> Memory | None:
         for subject in self._note_subjects(path):

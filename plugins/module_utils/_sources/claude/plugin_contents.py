@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from ..._base.files import is_within
+from ..._base.files import ancestry, is_within
 from ..._formats import frontmatter
 from ..._formats.values import as_list, as_map, as_text
 from ..._model.findings import HELD, IGNORED_FIELDS, SHADOWED, SWITCHED_OFF, Reason
@@ -90,11 +90,16 @@ class ContentsReader:
         return {key: ",".join(map(as_text, as_list(value))) for key, value in values.items()}
 
     def _skills(self) -> Iterator[Skill]:
-        for path in dict.fromkeys([*self._layout.skill_paths(), *filter(_is_skill, self._command_paths)]):
+        paths = dict.fromkeys([*self._layout.skill_paths(), *filter(_is_skill, self._command_paths)])
+        # A folder that holds declared skills, or is declared to, only groups them.
+        groups = {folder for path in paths for folder in ancestry(path) if not _is_skill(folder)}
+        for path in paths:
             if _is_skill(path):
                 found = [self._prompts.skill(path)]
             else:
-                found = [self._prompts.skill_at(entry) for entry in self._prompts.entries(path)]
+                found = [
+                    self._prompts.skill_at(entry) for entry in self._prompts.entries(path) if entry.path not in groups
+                ]
             yield from map(self._named, filter(None, found))
 
     def _named(self, skill: Skill) -> Skill:

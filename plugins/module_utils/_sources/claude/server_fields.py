@@ -11,6 +11,9 @@ from ..._model.setup import Project, Server
 from ..reasons import HEADERS_HELPER, SIGN_IN
 
 DISABLED = Reason("arrives_disabled", ADAPTED, "It says `disabled`, which Claude Code ignores and agy obeys.")
+MAY_NEED_SIGN_IN = SIGN_IN._replace(
+    detail="If it needs an account, sign in to it with /mcp: sign-ins are never copied."
+)
 
 _TRANSPORTS = {"stdio": "stdio", "http": "http", "streamable-http": "http", "sse": "sse", "ws": "ws"}
 
@@ -44,6 +47,9 @@ def parse_server(name: str, origin: str, project: Project | None, raw: Any) -> S
     if transport == "stdio":
         args = [as_text(arg) for arg in raw.get("args") or ()]
         return server._replace(command=command, args=args, env=_strings(raw.get("env")))
+    # Whether Claude Code is signed in stands among its credentials, which we do not read.
+    if url.startswith("https://") and not (raw.get("headers") or raw.get("oauth") or "?" in url or "@" in url):
+        server = server._replace(differences=[*differences, MAY_NEED_SIGN_IN])
     return server._replace(url=url, headers=_strings(raw.get("headers")))
 
 

@@ -9,16 +9,7 @@ from typing import Any
 
 from ..._base.files import is_within
 from ..._formats.values import as_list, as_map, as_strings, as_text
-from ..._model.findings import (
-    HELD,
-    MALFORMED,
-    SHADOWED,
-    SWITCHED_OFF,
-    UNTRUSTED,
-    Reason,
-    Subject,
-    missing_project,
-)
+from ..._model.findings import HELD, MALFORMED, SHADOWED, SWITCHED_OFF, UNTRUSTED, Reason, Subject, missing_project
 from ..._model.options import PROMOTE_PROJECT_MCP
 from ..._model.setup import Project, Server
 from ..._runtime.rules import wildcards

@@ -16,13 +16,14 @@ from ..._model.setup import (
     InstructionFile,
     Memory,
     Plugin,
+    Preference,
     Rules,
     Server,
     SkillFolder,
     TrustedFolder,
 )
 from ..reader import SourceReader
-from . import hooks, rules, scopes, unmigrated
+from . import hooks, preferences, rules, scopes, unmigrated
 from .config import Config
 from .instructions import InstructionReader
 from .memory import MemoryReader
@@ -102,6 +103,12 @@ class Source:
 
     def memories(self) -> list[Memory]:
         return MemoryReader(self._config).read()
+
+    def preferences(self) -> list[Preference]:
+        return preferences.read_preferences(self._config)
+
+    def output_styles(self) -> list[Instruction]:
+        return preferences.read_output_styles(self._config, self.plugins)
 
     def hooks(self) -> list[Hooks]:
         return hooks.read_hooks(self._config)

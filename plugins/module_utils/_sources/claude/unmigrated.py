@@ -9,7 +9,7 @@ from typing import Any
 from ..._formats.values import as_map
 from ..._model.findings import NO_COUNTERPART, OTHER, UNSUPPORTED, Reason, Subject
 from ..._model.setup import GUARDING_EVENTS
-from ..reasons import NEVER_COPIED, UNREAD_POLICY, device_profiles
+from ..reasons import NEVER_COPIED, UNREAD_POLICY, device_profiles, left_alone
 from .config import THROWAWAY_WORKTREES, Config
 from .managed import PLUGINS_ONLY
 from .modes import carried_keys, flattened, in_force
@@ -30,11 +30,12 @@ THROWAWAY = Reason(
 )
 
 _PRIVATE = (".credentials.json", "history.jsonl", "tasks", "todos", "plans", "file-history", "jobs")
-_WITHOUT_COUNTERPART = ("output-styles", "workflows", "themes", "keybindings.json", "agent-memory", "plugins/synced")
+_WITHOUT_COUNTERPART = ("workflows", "themes", "keybindings.json", "agent-memory", "plugins/synced")
 _OF_A_PROJECT = (".mcp.json", *(f".claude/{name}" for name in ("skills", "commands", "agents")))
 _MOVED_FROM_SUBFOLDERS = {"$schema", "permissions", "permissions.allow", "permissions.ask", "permissions.deny"}
 # Read by a resource, or of no consequence outside Claude Code.
 _ACCOUNTED_FOR = {
+    *("statusLine", "editorMode", "outputStyle"),
     *("$schema", "permissions", "hooks", "disableAllHooks", "enabledPlugins", "extraKnownMarketplaces"),
     *("pluginConfigs", "skillOverrides", "claudeMd", "claudeMdExcludes", "autoMemoryEnabled", "autoMemoryDirectory"),
     *("enableAllProjectMcpServers", "enabledMcpjsonServers", "disabledMcpjsonServers", "managedMcpServers"),
@@ -54,10 +55,10 @@ def report_unmigrated(config: Config) -> None:
 
 def _report_files(config: Config) -> None:
     places = [(f"{config.folder}/{name}", NEVER_COPIED) for name in _PRIVATE]
-    places += [(f"{config.folder}/{name}", NO_COUNTERPART) for name in _WITHOUT_COUNTERPART]
+    places += [(f"{config.folder}/{name}", left_alone(name)) for name in _WITHOUT_COUNTERPART]
     places += [(f"{config.home}/{folder}/Claude Extensions", NO_COUNTERPART) for folder in DESKTOP_FOLDERS]
     for project in config.projects:
-        names = ("output-styles", "workflows", "agent-memory", "agent-memory-local")
+        names = ("workflows", "agent-memory", "agent-memory-local")
         places += [(f"{project.path}/.claude/{name}", NO_COUNTERPART) for name in names]
         if any(os.path.isfile(f"{it}/.git") for it in glob(f"{escape(project.path)}/{THROWAWAY_WORKTREES}/*")):
             places.append((f"{project.path}/{THROWAWAY_WORKTREES}", THROWAWAY))
@@ -101,7 +102,7 @@ def _report_settings(config: Config) -> None:
             is_global_too = key in carried_keys(config.user) and value == in_force(config, key)
             if key in (*_ACCOUNTED_FOR, *carried_keys(settings)) or is_global_too or value in ({}, [], None):
                 continue
-            reason = ENVIRONMENT.saying(names=", ".join(as_map(value))) if key == "env" else NO_COUNTERPART
+            reason = ENVIRONMENT.saying(names=", ".join(as_map(value))) if key == "env" else left_alone(key)
             config.reader.report(Subject(OTHER, "setting", key, settings.path, _is_guardrail(key, value)), reason)
 
 

@@ -54,6 +54,8 @@ class InstructionReader:
             if name == "AGENTS.md":
                 overridden = LOADED_ANYWAY.saying(limit="reads AGENTS.override.md in its place")
                 self._reader.report(subject, READ_IN_PLACE if is_winner else overridden)
+                if is_winner and project.path == top and (text := self._reader.text(subject, top)):
+                    self.instructions.append(Instruction(name, path, project, text, is_agents_file=True))
             elif is_winner and name == _LINKED:
                 self.files.append(InstructionFile(path, project._replace(path=top), "nothing"))
             elif is_winner:

@@ -17,6 +17,7 @@ from ..._model.setup import (
     InstructionFile,
     Memory,
     Plugin,
+    Preference,
     Rules,
     Server,
     SkillFolder,
@@ -103,6 +104,12 @@ class Source:
 
     def memories(self) -> list[Memory]:
         """Codex's memories are one generated store for all projects. They are reported with the rest."""
+        return []
+
+    def preferences(self) -> list[Preference]:
+        return []
+
+    def output_styles(self) -> list[Instruction]:
         return []
 
     def hooks(self) -> list[Hooks]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..._formats.values import as_map
 from ..._model.findings import NO_COUNTERPART, OTHER, Subject
-from ..reasons import NEVER_COPIED, UNREAD_POLICY, device_profiles
+from ..reasons import NEVER_COPIED, UNREAD_POLICY, device_profiles, left_alone
 from .config import Config
 
 _PRIVATE = ("auth.json", ".credentials.json", "history.jsonl", "sessions", "archived_sessions", "shell_snapshots")
@@ -34,7 +34,7 @@ def report_unmigrated(config: Config) -> None:
             is_only_roles = key == "agents" and all(isinstance(role, dict) for role in as_map(value).values())
             if key not in _ACCOUNTED_FOR and value not in ({}, []) and not is_only_roles:
                 subject = Subject(OTHER, "setting", key, layer.path, is_in_force and _is_guardrail(key, value))
-                config.reader.report(subject, NO_COUNTERPART)
+                config.reader.report(subject, left_alone(key))
     # Its managed folder is /etc/codex on a Mac too.
     library = os.path.normpath(f"{config.options.locations['codex'].managed_folder}/../../Library")
     for profile in device_profiles(library, config.options.home, "com.openai.codex"):
