@@ -25,8 +25,8 @@ bugfixes:
     no longer block ordinary commands such as ``wc -l src/*.py``.
   - agy_permissions_proposal - a Codex tool whose ``approval_mode`` asks gets an ask rule.
   - agy_hooks_import - hooks get the ``env`` of the settings, and their answers are read as Claude Code reads them.
-  - migration modules - ``strictPluginOnlyCustomization``, the limits on marketplaces and a ``serverUrl`` with no path are
-    obeyed, and a ``policyHelper`` is a lost guardrail.
+  - migration modules - ``strictPluginOnlyCustomization``, the limits on marketplaces and a ``serverUrl`` with no path
+    are obeyed, and a ``policyHelper`` is a lost guardrail.
 security_fixes:
   - agy_permissions_proposal - the arguments of a rule stay out of diffs and the host's syslog, and review files have
     mode 0600.
