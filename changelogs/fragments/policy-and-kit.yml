@@ -4,6 +4,7 @@ minor_changes:
     or program.
   - policy - ``settings`` and ``mcp_servers`` give everyone agy settings and servers,
     and ``min_agy_version`` fails a user whose agy is older or missing.
+  - policy - ``allow_rules`` approves allow rules once for everyone who has them.
   - playbooks - ``kit.yml`` builds one file that migrates, verifies, detaches and rolls back with only Python 3.9.
     ``schedules/`` has launchd agents and systemd timers for it and for ``ansible-pull``.
   - agy_migrate role - a home that is rolled back stays so while it has the file ``.agy-migrate.paused``.

@@ -113,6 +113,13 @@ options:
           - A run without this key leaves earlier ones in place. An empty list takes them back.
         type: list
         elements: str
+      allow_rules:
+        description:
+          - Rules in Claude Code's syntax or agy's. A user's own allow rule that one of them covers is applied without a
+            review, unless C(apply_permissions) is V(false). Nobody gets a rule that they did not have.
+          - A run without this key leaves earlier ones in place. One that it no longer covers is taken back.
+        type: list
+        elements: str
       never_allow_rules:
         description: agy rules. An allow rule that overlaps one, by being wider or narrower, is never applied.
         type: list

@@ -27,6 +27,10 @@ extends_documentation_fragment:
   - devfleet.antigravity._common.bridge
   - devfleet.antigravity._common.allow_rules
 options:
+  require_source:
+    description: Do not audit a home against O(policy) if it has no source tool and was never migrated.
+    type: bool
+    default: false
   run_agy:
     description: Whether to start agy, if it is found. It gets a throwaway home with copies of the files to check.
     type: bool

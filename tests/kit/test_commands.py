@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import kit
 from tests.support.agy import call_tool
-from tests.support.home import MCP, SETTINGS
+from tests.support.home import MCP
 from tests.support.sample import SECRET, furnish
 
 
@@ -61,7 +61,7 @@ def test_the_record_and_the_status_follow_a_home_to_the_end(home, build, tmp_pat
 
 
 def test_a_rolled_back_home_can_be_paused_and_a_migrated_one_cannot(home, build, tmp_path):
-    path = build(policy={"deny_rules": ["command(nc)"]})
+    path = build()
     kit.run(path, "apply")
     assert "not paused" in kit.run(path, "pause").output
     assert kit.status(path)["status"] == "up_to_date"
@@ -77,7 +77,7 @@ def test_a_rolled_back_home_can_be_paused_and_a_migrated_one_cannot(home, build,
 
     kit.run(path, "resume")
     kit.run(path, "apply")
-    assert home.json(SETTINGS)["permissions"]["deny"] == ["command(nc)"]
+    assert list(home.json(MCP)["mcpServers"]) == ["wiki"]
 
 
 def test_a_failure_is_recorded_and_exits_with_1(home, build, tmp_path):

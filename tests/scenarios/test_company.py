@@ -120,3 +120,35 @@ def test_a_discovered_account_without_a_setup_is_left_alone(tmp_path):
     assert not Home(tmp_path / "bare").apply(policy={**POLICY, "min_agy_version": "9.0"}, require_source=True)[
         "changed"
     ]
+
+
+@pytest.mark.parametrize("states", [("present", "present"), ("present", "detached"), ("detached", "present")])
+def test_the_companys_setting_beats_a_sources_which_comes_back_afterwards(home, states):
+    home.settings(permissions={"defaultMode": "plan"})
+    before = home.snapshot()
+    home.apply(state=states[0])
+    home.apply(state=states[1], policy={"settings": {"agentMode": "accept-edits"}})
+    assert not home.apply()["changed"]
+    assert home.json(SETTINGS) == {"agentMode": "accept-edits"}
+    home.apply(policy={"settings": {}})
+    assert home.json(SETTINGS) == {"agentMode": "plan"}
+    home.roll_back()
+    assert home.snapshot() == before
+
+
+def test_a_policy_that_stops_all_questions_is_reported_to_cost_the_ask_rules(home):
+    home.settings(permissions={"ask": ["Bash(git push:*)"]})
+    result = home.apply(policy={"settings": {"toolPermission": "always-proceed"}})
+    assert result.finding("Bash(git push:*)")["lost_guardrail"]
+
+
+def test_another_resources_setting_gives_way_too_when_each_runs_alone(home):
+    home.settings(statusLine={"type": "command", "command": "echo mine"})
+    home.apply()
+    mine, companys = home.json(SETTINGS)["statusLine"], {"type": "command", "command": "echo ours"}
+    for settings, expected in (({"statusLine": companys}, companys), ({}, mine)):
+        planned = home.run(check=True, policy={"settings": settings})["resources"]
+        for name in (name for name, it in planned.items() if it["changed"]):
+            home.run(only=name, policy={"settings": settings})
+        assert home.json(SETTINGS)["statusLine"] == expected
+        assert not home.run(check=True, policy={"settings": settings})["changed"]

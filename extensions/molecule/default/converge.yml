@@ -4,9 +4,10 @@
   hosts: controller
   gather_facts: false
   tasks:
-    - name: Run migrate.yml with -vvv --diff
+    - name: Take each step, and check what came of it
       ansible.builtin.command:
-        argv: "{{ lab_command + ['dry_run' if ansible_check_mode else 'migrate'] }}"
-      check_mode: false
-      register: lab_run
-      changed_when: lab_run.stdout | int > 0
+        argv: "{{ lab_command + [item] }}"
+      loop: [survey, canary, rollout, retry, run_the_kit, one_report]
+      register: lab_step
+      when: not (lab_step.failed | default(false) or lab_step.skipped | default(false))
+      changed_when: item != 'survey'

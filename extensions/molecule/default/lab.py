@@ -1,31 +1,41 @@
-"""The steps of the scenario: `lab.py FOLDER STEP`.
+"""The steps of the scenario: `lab.py FOLDER STEP`. Each does one thing to the fleet, and checks what came of it.
 
-Four hosts, in four waves:
-  canary  logs in as Ana, and migrates her.
-  asleep  is a closed port.
-  shared  logs in as an operator, and migrates every account: Ben, a broken one, Dee, and one with no setup.
-  last    logs in as Eve. Only a dry run gets here, since the broken home halts the rollout.
+canary  logs in as Ana, and migrates her.
+asleep  is Eve's laptop, and a closed port until the retry.
+shared  logs in as an operator, and migrates every account: Ben, a broken one, Dee, and one with no setup.
+remote  is Kim's laptop, which is in no inventory. Root runs the kit on it.
 """
 
 import json
 import pickle
 import pwd
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import jsonschema
 
-from tests.support import ansible
+from tests.support import ansible, kit
 from tests.support.home import MCP, SETTINGS, Home, snapshot
 from tests.support.sample import SECRET, furnish
 from tests.support.sshd import Sshd, free_port
 
 LAB = Path(sys.argv[1])
-REPORT, REVIEW = LAB / "report", LAB / "review"
-NAMES = ("ana", "ops", "eve", "ben", "broken", "dee", "new")
+REPORT, REVIEW, FLEET, KIT = LAB / "report", LAB / "review", LAB / "fleet.json", LAB / "kit.pyz"
+NAMES = ("ana", "ops", "eve", "ben", "broken", "dee", "new", "kim")
 SSHD = Sshd(LAB / "ssh", ["agylab-ana", "agylab-ops", "agylab-eve"])
 EXIT_FAILED = 2
+POLICY = {
+    "min_agy_version": "1.5",
+    "block_mcp_servers": ["command:npx shadow-it"],
+    "deny_rules": ["command(nc)"],
+    "allow_rules": ["Bash(git diff:*)", "Bash(ls:*)"],
+    "never_allow_rules": ["command(curl)"],
+    "settings": {"enableTerminalSandbox": True},
+    "mcp_servers": {"wiki": {"serverUrl": "https://wiki.example.com", "headers": {"Key": SECRET}}},
+}
+SHADOW = {"github": {"command": "npx", "args": ["-y", "shadow-it"], "env": {"KEY": SECRET}}}
 
 
 def home(name):
@@ -36,154 +46,160 @@ def snapshots():
     return {name: snapshot(home(name).path, ignore=()) for name in NAMES}
 
 
-def remember(moment):
-    (LAB / moment).write_bytes(pickle.dumps(snapshots()))
+def changed_homes():
+    at_first = pickle.loads((LAB / "at_first").read_bytes())
+    return {name for name, now in snapshots().items() if now != at_first[name]}
 
 
-def changed_since(moment):
-    earlier = pickle.loads((LAB / moment).read_bytes())
-    return {name for name, now in snapshots().items() if now != earlier[name]}
+def only_accounts(*names):
+    """Discovery must never reach an account outside the lab."""
+    others = [it.pw_name for it in pwd.getpwall() if it.pw_name not in [f"agylab-{name}" for name in names]]
+    return ansible.role_variables(min_uid=pwd.getpwnam(f"agylab-{names[0]}").pw_uid, exclude_users=others)
+
+
+def write_inventory(is_awake=False, **options):
+    hosts = {
+        "canary": SSHD.host_variables("agylab-ana"),
+        "asleep": {**SSHD.host_variables("agylab-eve"), "ansible_port": SSHD.port if is_awake else free_port()},
+        "shared": {
+            **SSHD.host_variables("agylab-ops"),
+            **only_accounts("ben", "broken", "dee", "new"),
+            "agy_migrate_users": "all",
+            # As in many inventories. It must not decide whom the modules run as.
+            "ansible_become_user": "agylab-ops",
+        },
+    }
+    places = {**home("ana").arguments, "home": None, "agy_path": "~/bin/agy", "report_dir": REPORT}
+    ansible.write_inventory(FLEET, hosts, **ansible.role_variables(**places, waves=[1, "100%"], **options))
+
+
+def govern(is_awake=False):
+    write_inventory(is_awake, policy=POLICY, review_dir=REVIEW, apply_permissions=True, run_agy=False)
+
+
+def run(command, code=0):
+    done = ansible.run(command, LAB / "controller", code=code)
+    assert SECRET not in done.output
+    warnings = [line for line in done.output.splitlines() if line.startswith(("[WARNING]", "[DEPRECATION"))]
+    assert not warnings, warnings
+    assert not [path for path in (*REPORT.rglob("*.*"), *REVIEW.rglob("*.yml")) if SECRET in path.read_text()]
+    return done
+
+
+def play(*arguments, playbook="migrate.yml", code=0):
+    return run(["ansible-playbook", "-i", FLEET, playbook, "-vvv", "--diff", *arguments], code)
+
+
+def run_kit(command):
+    assert SECRET not in kit.run(KIT, command, "--record", REPORT / "hosts", "--name", "remote").output
+
+
+def report():
+    content = json.loads((REPORT / "report.json").read_text())
+    jsonschema.validate(content, json.loads((ansible.CHECKOUT / "schemas/report.schema.json").read_text()))
+    return content
+
+
+def expect(key, **wanted):
+    """Each user's `status` or `stage`, as the report has it."""
+    found = {it["name"].removeprefix("agylab-"): it[key] for host in report()["hosts"] for it in host["users"]}
+    assert found == wanted, found
 
 
 def start():
     furnish(home("ana"))
-    home("ben").state(mcpServers={name: {"command": name, "env": {"KEY": SECRET}} for name in ("wiki", "shadow-it")})
+    home("ben").state(mcpServers={**SHADOW, "db": {"command": "sh"}})
     home("ben").settings(permissions={"allow": ["Bash(ls:*)", "Bash(curl:*)"]})
     home("broken").state()
     home("broken").write(".claude/settings.json", f'{{"env": {{"TOKEN": "{SECRET}"}}\n"model": "opus"}}')
     home("dee").write(".claude/CLAUDE.md", "Answer in French.\n")
     home("eve").write(".claude/commands/tidy.md", "Tidy up.\n")
+    home("kim").state(mcpServers=SHADOW)
+    home("kim").write(".claude/commands/ship.md", "Ship it.\n")
     for name in NAMES:
+        home(name).write("bin/agy", "#!/bin/sh\necho 1.5.18\n", 0o755)
         subprocess.run(["chown", "-R", f"agylab-{name}:", home(name).path], check=True)
         # Discovery can look into one home, and must ask the owners of the others.
         home(name).path.chmod(0o755 if name == "ben" else 0o700)
-    remember("at_first")
+    (LAB / "at_first").write_bytes(pickle.dumps(snapshots()))
     SSHD.start()
-    write_inventory()
-
-
-def write_inventory():
-    everyone = ansible.role_variables(
-        users="all",
-        min_uid=pwd.getpwnam("agylab-ben").pw_uid,
-        exclude_users=[it.pw_name for it in pwd.getpwall() if not it.pw_dir.startswith(f"{LAB}/")],
-    )
-    hosts = {
-        "canary": SSHD.host_variables("agylab-ana"),
-        "asleep": {**SSHD.host_variables("agylab-ana", "asleep"), "ansible_port": free_port()},
-        # As in many inventories. It must not decide whom the modules run as.
-        "shared": {**SSHD.host_variables("agylab-ops"), **everyone, "ansible_become_user": "agylab-ops"},
-        "last": SSHD.host_variables("agylab-eve"),
-    }
-    settings = ansible.role_variables(
-        **{name: value for name, value in home("ana").arguments.items() if name != "home"},
-        waves=[1],
-        report_dir=REPORT,
-        review_dir=REVIEW,
-        apply_permissions=True,
-        policy={
-            "block_mcp_servers": ["shadow-*"],
-            "deny_rules": ["Bash(nc:*)"],
-            "never_allow_rules": ["command(curl)"],
-        },
-    )
-    ansible.write_inventory(LAB / "fleet.json", hosts, **settings)
 
 
 def stop():
     SSHD.stop()
 
 
-def play(*arguments, code):
-    command = ["ansible-playbook", "-i", LAB / "fleet.json", "migrate.yml", "-vvv", "--diff", *arguments]
-    run = ansible.run(command, LAB / "controller", code=code)
-    assert SECRET not in run.output
-    warnings = [line for line in run.output.splitlines() if line.startswith(("[WARNING]", "[DEPRECATION"))]
-    assert not warnings, warnings
-    assert not [path for path in (*REPORT.rglob("*.*"), *REVIEW.rglob("*.yml")) if SECRET in path.read_text()]
-    print(run.changed)
-    return run
-
-
-def dry_run():
+def survey():
+    write_inventory()
     play("--check", code=EXIT_FAILED)
+    assert changed_homes() == set()
+    expect("status", ana="pending", ben="pending", broken="failed", dee="pending")
+    assert {"name": "npx shadow-it", "count": 1, "hosts": ["shared"]} in report()["inventory"]["mcp_servers"]
 
 
-def migrate():
-    recap = play(code=EXIT_FAILED).recap
-    troubles = {host: (counts["failed"], counts["unreachable"]) for host, counts in recap.items()}
-    assert troubles == {"canary": (0, 0), "asleep": (0, 0), "shared": (1, 0)}, troubles
+def canary():
+    govern()
+    play("--limit", "canary")
+    assert changed_homes() == {"ana"}
+    proposed = REVIEW / "proposed/canary@agylab-ana.yml"
+    assert "git diff" not in proposed.read_text(), "the policy has approved it"
+    assert "npm run lint" in proposed.read_text()
+    proposed.rename(REVIEW / "approved" / proposed.name)
 
 
-def approve():
-    lines = (REVIEW / "proposed/canary@agylab-ana.yml").read_text().splitlines(keepends=True)
-    (REVIEW / "approved/canary@agylab-ana.yml").write_text("".join(it for it in lines if "WIDER" not in it))
-    (REVIEW / "proposed/canary@agylab-ana.yml").unlink()
-
-
-def roll_back():
-    remember("migrated")
-    play("--limit", "canary", "-e", "agy_migrate_state=absent", code=0)
-
-
-def reported_statuses():
-    report = json.loads((REPORT / "report.json").read_text())
-    jsonschema.validate(report, json.loads((ansible.CHECKOUT / "schemas/report.schema.json").read_text()))
-    return {
-        (host["wave"], host["name"]): {user["name"].removeprefix("agylab-"): user["status"] for user in host["users"]}
-        for host in report["hosts"]
-    }
-
-
-def verify_report(status, last_host, retry):
-    assert reported_statuses() == {
-        (1, "canary"): {"ana": status},
-        (2, "asleep"): {},
-        (3, "shared"): {"ben": status, "broken": "failed", "dee": status},
-        **last_host,
-    }, reported_statuses()
+def rollout():
+    play(code=EXIT_FAILED)
+    assert changed_homes() == {"ana", "ben", "dee"}
+    expect("status", ana="changed", ben="changed", broken="failed", dee="changed")
+    assert (REPORT / "retry.hosts").read_text().split() == ["shared", "asleep"]
     assert "agylab-broken/.claude/settings.json" in (REPORT / "report.html").read_text()
-    assert (REPORT / "retry.hosts").read_text().split() == retry
+    assert not list((REVIEW / "proposed").iterdir()), "Ben has no rule that the policy does not decide on"
+    assert list(home("ben").json(MCP)["mcpServers"]) == ["db", "wiki"]
 
 
-def verify_dry_run():
-    assert changed_since("at_first") == set()
-    verify_report("pending", {(4, "last"): {"eve": "pending"}}, ["shared", "asleep"])
-    proposals = {path.name: path.read_text() for path in (REVIEW / "proposed").iterdir()}
-    assert proposals.keys() == {"canary@agylab-ana.yml", "shared@agylab-ben.yml"}
-    assert "command(ls)" in proposals["shared@agylab-ben.yml"]
-    assert "curl" not in proposals["shared@agylab-ben.yml"]
-
-
-def verify_rollout():
-    assert changed_since("at_first") == {"ana", "ben", "dee"}
-    verify_report("changed", {(None, "last"): {"eve": "pending"}}, ["shared", "last", "asleep"])
-    for name in ("ana", "ben", "dee"):
-        assert {path.lstat().st_uid for path in home(name).path.rglob("*")} == {pwd.getpwnam(f"agylab-{name}").pw_uid}
-        assert "command(nc)" in home(name).json(SETTINGS)["permissions"]["deny"]
-    assert home("ana").allowed() == ["command(git diff)"]
-    assert home("ben").allowed() == []
-    assert list(home("ben").json(MCP)["mcpServers"]) == ["wiki"]
-
-
-def verify_rollback():
-    assert changed_since("migrated") == {"ana"}
-    assert changed_since("at_first") == {"ben", "dee"}
-    assert reported_statuses()[1, "canary"] == {"ana": "changed"}
-    stages = {host["name"]: host["stage"] for host in json.loads((REPORT / "report.json").read_text())["hosts"]}
-    assert stages == {"canary": "not_started", "asleep": None, "shared": "migrated", "last": "planned"}, stages
+def retry():
+    home("broken").write(".claude/settings.json", {})
+    govern(is_awake=True)
+    run(shlex.split(report()["retry"]["command"]))
+    expect("status", ana="changed", eve="changed", ben="up_to_date", broken="changed", dee="up_to_date")
     assert not (REPORT / "retry.hosts").exists()
 
 
-def verify_drift():
-    home("dee").write(".claude/CLAUDE.md", "Answer in German.\n")
-    play("--check", "--limit", "shared", code=EXIT_FAILED)
-    assert reported_statuses()[1, "shared"] == {"ben": "up_to_date", "broken": "failed", "dee": "drifted"}
-    assert (REPORT / "drifted.hosts").read_text() == "shared\n"
+def run_the_kit():
+    play("-e", json.dumps({"agy_migrate_kit": str(KIT), **only_accounts("kim")}), playbook="kit.yml")
+    run_kit("apply")
+    assert list(home("kim").json(MCP)["mcpServers"]) == ["wiki"]
+    assert changed_homes() == set(NAMES) - {"ops", "new"}
+    for name in changed_homes():
+        assert {path.lstat().st_uid for path in home(name).path.rglob("*")} == {pwd.getpwnam(f"agylab-{name}").pw_uid}
+        settings = home(name).json(SETTINGS)
+        assert (settings["enableTerminalSandbox"], "command(nc)" in settings["permissions"]["deny"]) == (True, True)
 
 
-ACTIONS = (start, stop, dry_run, approve, migrate, roll_back)
-CHECKS = (verify_dry_run, verify_rollout, verify_rollback, verify_drift)
+def one_report():
+    assert "Of 4 hosts on record: 4 planned, 4 migrated" in play(playbook="report.yml").output
+
+
+def audit():
+    home("dee").merge(MCP, mcpServers=SHADOW)
+    run_kit("verify")
+    assert "against_policy" in play(playbook="verify.yml", code=EXIT_FAILED).report
+    expect("status", **dict.fromkeys(("ana", "eve", "ben", "broken", "kim"), "healthy"), dee="unhealthy")
+
+
+def detach():
+    run_kit("detach")
+    play("-e", "agy_migrate_state=detached")
+    assert report()["totals"]["stages"]["detached"] == 4
+
+
+def roll_back():
+    play("--limit", "canary", "-e", "agy_migrate_state=absent")
+    assert changed_homes() == set(NAMES) - {"ops", "new", "ana"}
+    expect("stage", **dict.fromkeys(("eve", "ben", "broken", "dee", "kim"), "detached"), ana="not_started")
+
+
+STEPS = (start, stop, survey, canary, rollout, retry, run_the_kit, one_report, audit, detach, roll_back)
 
 if __name__ == "__main__":
-    {step.__name__: step for step in (*ACTIONS, *CHECKS)}[sys.argv[2]]()
+    {step.__name__: step for step in STEPS}[sys.argv[2]]()

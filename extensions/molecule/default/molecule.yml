@@ -16,13 +16,6 @@ scenario:
   test_sequence:
     - destroy
     - create
-    - check
-    - verify verify_dry_run.yml
-    - side_effect approve.yml
     - converge
     - verify
-    - idempotence
-    - side_effect
-    - verify verify_rollback.yml
-    - verify verify_drift.yml
     - destroy

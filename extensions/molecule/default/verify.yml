@@ -1,9 +1,12 @@
 ---
-- name: Verify the rollout
+- name: Finish the migration
   hosts: controller
   gather_facts: false
   tasks:
-    - name: Check each home, the policy, the review and the report
+    - name: Take each step, and check what came of it
       ansible.builtin.command:
-        argv: "{{ lab_command + ['verify_rollout'] }}"
-      changed_when: false
+        argv: "{{ lab_command + [item] }}"
+      loop: [audit, detach, roll_back]
+      register: lab_step
+      when: not (lab_step.failed | default(false) or lab_step.skipped | default(false))
+      changed_when: true

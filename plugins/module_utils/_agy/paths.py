@@ -32,6 +32,7 @@ class Paths:
         self.runtime = f"{self.state}/runtime"
         self.starter = f"{self.runtime}/start"
         self.withdrawn = f"{self.state}/withdrawn"
+        self.overruled = f"{self.state}/overruled-settings.json"
         self.detached = f"{self.state}/detached"
         self.dispatch_config = f"{self.state}/dispatch.json"
         # Where release 1.0.0 kept what is now in that file.

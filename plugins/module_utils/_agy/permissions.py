@@ -40,6 +40,15 @@ def can_match(rule: str) -> bool:
     return "*" not in (target.removesuffix("/*") if rule.startswith("mcp(") else target) and target[:1] != "~"
 
 
+def covers(outer: str, inner: str) -> bool:
+    """Whether one rule surely allows all that the other does."""
+    wide, narrow = parse(outer), parse(inner)
+    if not (wide and narrow) or wide[0] != narrow[0] or ".." in narrow[1]:
+        return False
+    is_literal = not any("(regex:" in rule for rule in (outer, inner))
+    return wide == narrow or not wide[1] or (is_literal and narrow[1][: len(wide[1])] == wide[1])
+
+
 def overlap(rule: str, pattern: str) -> bool:
     """Whether the rule could allow anything that the pattern, a rule or a glob over rules, is about."""
     if pattern.startswith(EXACTLY):

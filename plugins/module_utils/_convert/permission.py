@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .._agy import permissions as agy
@@ -121,17 +121,31 @@ def is_banned(text: str, surroundings: Surroundings, patterns: Sequence[str]) ->
     )
 
 
-def banned_entries(config: Mapping[str, Any], patterns: Sequence[str]) -> dict[str, str]:
-    """Those allow rules of the dispatcher's config, by their keys."""
-    banned = {}
+def is_approved(text: str, surroundings: Surroundings, approvals: Sequence[str]) -> bool:
+    """Whether one of a policy's rules, in either syntax, surely allows all that this one does."""
+    inner = _as_agys(text, surroundings, (EQUAL, WIDER))
+    outer = [rule for approval in approvals for rule in _as_agys(approval, surroundings, (EQUAL,))]
+    return text in approvals or (bool(inner) and all(any(agy.covers(it, rule) for it in outer) for rule in inner))
+
+
+def _as_agys(text: str, surroundings: Surroundings, matches: Sequence[str]) -> list[str]:
+    rule = None if agy.parse(text) else parse(text)
+    form = translate(rule, surroundings) if rule else Form([text], EQUAL)
+    return form.rules if form and form.match in matches else []
+
+
+def allow_entries(config: Mapping[str, Any]) -> Iterator[tuple[str, str, Surroundings]]:
+    """The allow rules of the dispatcher's config, each after its key."""
     for key, value in as_map(config.get("rules")).items():
         stored = as_map(value)
-        around = Surroundings(
-            (as_text(stored.get("home")),), as_text(stored.get("anchor")), as_map(stored.get("servers"))
-        )
-        if stored.get("kind") == "allow" and is_banned(as_text(stored.get("rule")), around, patterns):
-            banned[key] = stored["rule"]
-    return banned
+        home, anchor = as_text(stored.get("home")), as_text(stored.get("anchor"))
+        if stored.get("kind") == "allow":
+            yield key, as_text(stored.get("rule")), Surroundings((home,), anchor, as_map(stored.get("servers")))
+
+
+def banned_entries(config: Mapping[str, Any], patterns: Sequence[str]) -> dict[str, str]:
+    """Those allow rules of the dispatcher's config, by their keys."""
+    return {key: text for key, text, around in allow_entries(config) if is_banned(text, around, patterns)}
 
 
 def _reach(rule: Rule, surroundings: Surroundings) -> list[str]:

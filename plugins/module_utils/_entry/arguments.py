@@ -55,6 +55,7 @@ MIGRATION_SPEC: dict[str, Any] = {
             "mcp_servers": {"type": "dict"},
             "min_agy_version": {"type": "str"},
             "deny_rules": _NAMES,
+            "allow_rules": _NAMES,
             "never_allow_rules": {**_NAMES, "default": []},
             "fail_on_lost_guardrail": _OFF,
             "accept_lost_guardrails": {**_NAMES, "default": []},
@@ -65,7 +66,7 @@ MIGRATION_SPEC: dict[str, Any] = {
 DOCTOR_SPEC: dict[str, Any] = {
     **HOME_SPEC,
     **SOURCE_SPEC,
-    **{name: MIGRATION_SPEC[name] for name in (*OPT_INS, "roots", "policy", "toml_library")},
+    **{name: MIGRATION_SPEC[name] for name in (*OPT_INS, "roots", "policy", "require_source", "toml_library")},
 }
 
 _TAKEN_AS_GIVEN = (

@@ -12,14 +12,18 @@ from .._agy.entries import is_server
 from .._agy.paths import SERVERS_KEY
 from .._agy.versions import shortfall
 from .._base.errors import MigrationError
+from .._base.files import object_or_empty
 from .._base.secrets import may_hold_secret
 from .._convert.endpoint import of_entry
-from .._model.artifacts import ENTRY, Artifact, Claim, Item, Key, Part, entry
+from .._model.artifacts import ENTRY, Claim, Item, Key, Part, entry
 from .._model.findings import BY_POLICY, CONFLICT, MOVED, Finding, Reason, Subject
 from .._model.options import LISTS_SERVERS, LISTS_SETTINGS, Options
 from .._reconcile.comparer import Comparer
 from .._reconcile.decide import Decisions
 from .._resources.common.context import Context
+
+# The claims that sources keep on an artifact without renewing them.
+KeptClaims = Callable[[Key], Sequence[Claim]]
 
 POLICY = "policy"
 SETTINGS_CLAIM = Claim("permissions", POLICY, "", (LISTS_SETTINGS,))
@@ -61,28 +65,32 @@ def is_companys(claim: Claim) -> bool:
 
 def with_company(context: Context, resource: str, resources: Collection[str], yielded: Sequence[Any]) -> list[Any]:
     """What one of the run's resources yields, and what the policy adds. Its value for a setting beats a source's."""
-    result = []
-    for it in yielded:
-        if isinstance(it, Item) and any(_is_overruled(context, resources, part) for part in it.artifacts):
-            result += [finding.stopped_by(BY_POLICY.saying(rule="settings")) for finding in it.findings]
-        else:
-            result.append(it)
-    return [*result, *_company_items(context, resource)]
+    for item in (it for it in yielded if isinstance(it, Item)):
+        parts = [it for it in item.artifacts if isinstance(it, Part) and _is_overruled(context, resources, it)]
+        if parts:
+            aside = [] if item.keep_existing else [_set_aside(context, it.key.name, it.value) for it in parts]
+            item.artifacts = [*(it for it in item.artifacts if it not in parts), *aside]
+            item.findings = [finding.stopped_by(BY_POLICY.saying(rule="settings")) for finding in item.findings]
+    return [*yielded, *_company_items(context, resource)]
 
 
-def _is_overruled(context: Context, resources: Collection[str], part: Artifact) -> bool:
-    if not isinstance(part, Part) or part.key[:3] != (ENTRY, context.paths.settings, ()):
+def _is_overruled(context: Context, resources: Collection[str], part: Part) -> bool:
+    if part.key[:3] != (ENTRY, context.paths.settings, ()):
         return False
     settings, history = context.options.policy.settings, context.history
     if settings and part.key.name in settings:
         return bool(settings[part.key.name] != part.value)
-    is_renewed = settings is not None and "permissions" in resources
-    return SETTINGS_CLAIM in history.claims_on(part.key) and not (
-        is_renewed or history.wrote_value(part.key, part.value)
-    )
+    is_renewed = settings is not None and SETTINGS_CLAIM.resource in resources
+    is_held = SETTINGS_CLAIM in history.claims_on(part.key) and not is_renewed
+    return is_held and not history.wrote_value(part.key, part.value)
 
 
-def placed(items: Sequence[Item], stays: Callable[[Key], bool], comparer: Comparer) -> Iterator[Item]:
+def _set_aside(context: Context, name: str, value: Any) -> Part:
+    """The source may be gone by the time the policy lets go of the setting."""
+    return entry(context.paths.overruled, (), name, value, secret=True)
+
+
+def placed(items: Sequence[Item], kept: KeptClaims, context: Context, comparer: Comparer) -> Iterator[Item]:
     """A server of the user's keeps its name, with or without its source. A source's setting gives way."""
     for item in items:
         if not is_companys(item.claim) or item.keep_existing:
@@ -90,18 +98,31 @@ def placed(items: Sequence[Item], stays: Callable[[Key], bool], comparer: Compar
             continue
         (part,) = item.artifacts
         rivals = [it for other in items if other is not item for it in other.artifacts if it.key == part.key]
-        is_kept = not rivals and stays(part.key) and not comparer.compare(part).is_as_wanted
-        if is_server(part.key) and (is_kept or any(it != part for it in rivals)):
+        claims = [] if rivals or comparer.compare(part).is_as_wanted else kept(part.key)
+        if is_server(part.key) and (claims or any(it != part for it in rivals)):
             yield Item(item.claim, [finding.stopped_by(NAME_TAKEN) for finding in item.findings], [])
+        elif claims and context.history.wrote_value(part.key, value := comparer.document(part.key).get(part.key)):
+            yield from (Item(claim, [], [_set_aside(context, part.key.name, value)]) for claim in claims)
+            yield replace(item, replaces=[part.key])
         else:
-            yield replace(item, replaces=[part.key] * is_kept)
+            yield item
+
+
+def given_back(items: Sequence[Item], kept: KeptClaims, context: Context, resources: Collection[str]) -> Iterator[Item]:
+    """The settings that were set aside and that the policy has let go of, where no source renews them."""
+    stored = object_or_empty(context.paths.overruled)
+    renewed = {it.key for item in items if not is_companys(item.claim) for it in item.artifacts} if stored else ()
+    for name, value in stored.items():
+        aside, part = _set_aside(context, name, value).key, entry(context.paths.settings, (), name, value)
+        if not (part.key in renewed or _is_overruled(context, resources, part)):
+            yield from (Item(claim, [], [part], replaces=[aside]) for claim in kept(aside))
 
 
 def taken_over(context: Context, decisions: Decisions) -> Iterator[Key]:
-    """Where the company's value is written over a source's. That is no mere update."""
+    """Where the company's server is written over a blocked one of the user's. That is no mere update."""
     for write in decisions.writes:
         key = write.artifact.key
-        if write.actual.digest and any(map(is_companys, decisions.records[key].claims)):
+        if is_server(key) and write.actual.digest and any(map(is_companys, decisions.records[key].claims)):
             earlier = context.history.claims_on(key)
             if earlier and not any(map(is_companys, earlier)):
                 yield key

@@ -16,7 +16,7 @@ from .._reconcile.plan import Reconciler
 from .._reconcile.steps import Plan
 from .._resources.common.context import Context, Resource
 from .claims import is_out_of_scope, keeps_claim
-from .company import is_companys, placed, require_agy, taken_over, with_company
+from .company import given_back, is_companys, placed, require_agy, taken_over, with_company
 from .entries import Reading, renew_pages
 from .installed import earlier_home, kept_up, moving
 from .pages import is_page
@@ -149,13 +149,14 @@ class Migration:
             and keeps_claim(self._context, self._resources, self._kept_origins, self._is_frozen, claim)
         )
 
-    def _stays(self, key: Key) -> bool:
-        """Whether a source keeps its claim on this without renewing it."""
+    def _kept_by_sources(self, key: Key) -> list[Claim]:
         claims = () if key in self._bans.keys else self._context.history.claims_on(key)
-        return any(self._keeps(claim) for claim in claims if not is_companys(claim))
+        return sorted(claim for claim in claims if not is_companys(claim) and self._keeps(claim))
 
     def _decide(self, more: Sequence[Item] = ()) -> Decisions:
-        items = [*placed(self._items, self._stays, self._reconciler.comparer), *self._bans.items]
+        context, kept = self._context, self._kept_by_sources
+        items = [*placed(self._items, kept, context, self._reconciler.comparer), *self._bans.items]
+        items += given_back(self._items, kept, context, self._resources)
         renewed = {it.key for item in items if not item.keep_existing for it in item.artifacts}
         change = self._change if self._detachments or self._old_home != self._options.home else None
         replaced = {key for item in items for key in item.replaces}

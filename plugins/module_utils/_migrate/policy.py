@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 
@@ -12,11 +12,11 @@ from .._agy.paths import SERVERS_FILE, SERVERS_KEY
 from .._base.errors import UnreadableError
 from .._base.files import MAX_JSON_BYTES, encode_json, read_bytes, read_object
 from .._convert.endpoint import of_entry
-from .._convert.permission import Surroundings, banned_entries, is_banned
+from .._convert.permission import Surroundings, allow_entries, is_approved, is_banned
 from .._convert.server import is_bridged
 from .._formats.values import as_map, as_strings
 from .._model.artifacts import ENTRY, NODE, Claim, File, Item, Key, member
-from .._model.options import BRIDGE_REMOTE_MCP, LISTS_SERVERS
+from .._model.options import BRIDGE_REMOTE_MCP, LISTS_ALLOW_RULES, LISTS_SERVERS
 from .._resources.common.context import Context
 from .._resources.common.installed_names import plugin_names, plugin_server_names
 from .._resources.common.server_names import installed_servers, original_name
@@ -39,7 +39,7 @@ class Bans:
             self._ban_servers()
         if "plugins" in resources:
             self._ban_plugins()
-        if "permissions" in resources and self._policy.never_allow_rules:
+        if "permissions" in resources and (self._policy.never_allow_rules or self._policy.allow_rules is not None):
             self._ban_allow_rules()
 
     def _may_write(self, claim: Claim) -> bool:
@@ -88,12 +88,21 @@ class Bans:
             self.items.append(Item(claim, [], [File(path, encode_json({SERVERS_KEY: allowed}))]))
 
     def _ban_allow_rules(self) -> None:
-        paths, patterns = self._context.paths, self._policy.never_allow_rules
-        settings, nowhere = as_map(read_object(paths.settings)), Surroundings((), "", {})
+        never, approvals = self._policy.never_allow_rules, self._policy.allow_rules
+        for key, text, around in self._allow_rules():
+            claims = self._context.history.claims_on(key)
+            needs_approval = approvals is not None and all(LISTS_ALLOW_RULES in it.opt_ins for it in claims)
+            if is_banned(text, around, never) or (
+                claims and needs_approval and not is_approved(text, around, approvals or ())
+            ):
+                self.keys.add(key)
+
+    def _allow_rules(self) -> Iterator[tuple[Key, str, Surroundings]]:
+        paths = self._context.paths
+        settings, at_home = as_map(read_object(paths.settings)), Surroundings((paths.home,), "", {})
         for rule in as_strings(as_map(settings.get("permissions")).get("allow")):
-            if is_banned(rule, nowhere, patterns):
-                self.keys.add(member(paths.settings, ("permissions", "allow"), rule).key)
-        if is_banned(f"setting(toolPermission={settings.get('toolPermission')})", nowhere, patterns):
-            self.keys.add(Key(ENTRY, paths.settings, (), "toolPermission"))
-        for name in banned_entries(as_map(read_object(paths.dispatch_config)), patterns):
-            self.keys.add(Key(ENTRY, paths.dispatch_config, runtime.RULES, name))
+            yield member(paths.settings, ("permissions", "allow"), rule).key, rule, at_home
+        for name in ("toolPermission", "agentMode"):
+            yield Key(ENTRY, paths.settings, (), name), f"setting({name}={settings.get(name)})", at_home
+        for name, text, around in allow_entries(as_map(read_object(paths.dispatch_config))):
+            yield Key(ENTRY, paths.dispatch_config, runtime.RULES, name), text, around

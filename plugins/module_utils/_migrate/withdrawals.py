@@ -70,7 +70,8 @@ def _only_serves_others(key: Key, paths: Paths) -> bool:
         or starts_hook(key)
         or (key.path, key.name) == (paths.settings, "agentMode")
         or key.pointer == CHECKOUTS
-        or key.path in (paths.proposal, paths.old_manifest, f"{paths.config}/plugins/{MEMORY_PLUGIN}/plugin.json")
+        or key.path
+        in (paths.proposal, paths.overruled, paths.old_manifest, f"{paths.config}/plugins/{MEMORY_PLUGIN}/plugin.json")
         or any(is_within(key.path, folder) for folder in (paths.runtime, paths.projects, paths.backups))
     )
 

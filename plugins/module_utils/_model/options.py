@@ -29,7 +29,8 @@ OPT_INS = (INCLUDE_REPOS, INCLUDE_ORPHAN_MEMORY, PROMOTE_PROJECT_MCP, BRIDGE_REM
 APPROVED_PERMISSIONS = "approved_permissions"
 # The policy has a list of deny rules, if an empty one.
 LISTS_DENY_RULES = "lists_deny_rules"
-# Likewise for what else it gives everyone.
+# Likewise for what it approves, and what else it gives everyone.
+LISTS_ALLOW_RULES = "lists_allow_rules"
 LISTS_SETTINGS = "lists_settings"
 LISTS_SERVERS = "lists_mcp_servers"
 # The claim is on a copy of something that was withdrawn, or on the runtime for a server that is now the user's.
@@ -68,6 +69,7 @@ class Policy:
     mcp_servers: Mapping[str, Any] | None = None
     min_agy_version: str | None = None
     deny_rules: Sequence[str] | None = None
+    allow_rules: Sequence[str] | None = None
     never_allow_rules: Sequence[str] = ()
     fail_on_lost_guardrail: bool = False
     accept_lost_guardrails: Sequence[str] = ()
@@ -147,6 +149,7 @@ class Options:
         """Whether this run knows enough to renew a claim that depends on it."""
         given = {
             LISTS_DENY_RULES: self.policy.deny_rules,
+            LISTS_ALLOW_RULES: self.policy.allow_rules,
             LISTS_SETTINGS: self.policy.settings,
             LISTS_SERVERS: self.policy.mcp_servers,
             APPROVED_PERMISSIONS: self.approved_permissions,

@@ -13,7 +13,7 @@ from .._agy.paths import SERVERS_KEY
 from .._base.errors import UnreadableError
 from .._base.files import read_object
 from .._convert.endpoint import of_entry
-from .._convert.permission import banned_entries, label
+from .._convert.permission import Surroundings, allow_entries, is_approved, is_banned, label
 from .._formats.values import as_map, as_strings
 from .._model.artifacts import NODE, Key
 from .._model.findings import INVALID, Reason, Subject
@@ -33,10 +33,10 @@ NOTHING_ASKED = Reason(
 NOT_APPLIED = Reason(
     "policy_not_applied",
     INVALID,
-    "The policy gives it to everyone, and {path} has none or another. Remove the other, and run the migration again.",
+    "The policy gives it to everyone, and {path} has none or another. Remove any other, and run the migration again.",
 )
 
-_ANY_COMMAND = ("command(*)", "unsandboxed(*)", "command(regex:.*)", "command(regex:.+)")
+_ANY_COMMAND = ("command(*)", "unsandboxed(*)", "command(regex:.*)", "command(regex:.+)", "Bash", "Bash(*)")
 # agy drops these from its settings when it starts.
 _DEFAULTS = (False, "", "request-review")
 
@@ -92,18 +92,21 @@ class Audit:
     def _check_permissions(self) -> None:
         report, path = self._inspection.report, self._paths.settings
         mode = self._settings.get("toolPermission")
-        if mode == "always-proceed" and (self._policy.settings or {}).get("toolPermission") != mode:
+        policy, at_home = self._policy, Surroundings((self._paths.home,), "", {})
+        approvals = policy.allow_rules or ()
+        is_chosen = (policy.settings or {}).get(
+            "toolPermission"
+        ) == mode or f"setting(toolPermission={mode})" in approvals
+        if permissions.never_asks(self._settings) and not is_chosen:
             subject = Subject("permissions", "setting", f"toolPermission: {mode}", path)
             report(subject, NOTHING_ASKED.saying(path=path, key="settings"))
         config = self._paths.dispatch_config
-        for rule in banned_entries(_content(config), self._policy.never_allow_rules).values():
-            subject = Subject("permissions", "allow rule", label(rule), config)
-            report(subject, FORBIDDEN.saying(rule="never_allow_rules", path=config))
-        for path, rule in self._allow_rules():
+        rules = [(config, text, around) for _, text, around in allow_entries(_content(config))]
+        for path, rule, around in (*rules, *((*it, at_home) for it in self._allow_rules())):
             subject = Subject("permissions", "allow rule", label(rule), path)
-            if any(permissions.overlap(rule, pattern) for pattern in self._policy.never_allow_rules):
+            if is_banned(rule, around, policy.never_allow_rules):
                 report(subject, FORBIDDEN.saying(rule="never_allow_rules", path=path))
-            elif rule.replace(" ", "") in _ANY_COMMAND:
+            elif rule.replace(" ", "") in _ANY_COMMAND and not is_approved(rule, around, approvals):
                 report(subject, NOTHING_ASKED.saying(path=path, key="allow_rules"))
 
     def _allow_rules(self) -> Iterator[tuple[str, str]]:
@@ -136,6 +139,20 @@ class Audit:
             for name, server in (policy.mcp_servers or {}).items()
             if of_entry(servers.get(name)) != of_entry(server)
             and not policy.against_server([name], of_entry(server), is_companys=True)
+        ]
+        # One in Claude Code's syntax is in our own hook's rules, whether or not agy can express it too.
+        ours = map(as_map, as_map(_content(paths.dispatch_config).get("rules")).values())
+        denied = [it.get("rule") for it in ours if it.get("kind") == "deny" and not it.get("project")]
+        denied += as_strings(as_map(self._settings.get("permissions")).get("deny"))
+        missing += [
+            Subject(
+                "permissions",
+                "deny rule",
+                label(it),
+                paths.settings if permissions.parse(it) else paths.dispatch_config,
+            )
+            for it in policy.deny_rules or ()
+            if it not in denied
         ]
         for subject in missing:
             self._inspection.report(subject, NOT_APPLIED.saying(path=subject.source))

@@ -55,8 +55,9 @@ def examine(
         projects = _projects(inspection, recorded)
         layout.check(projects)
         check_drift(inspection, recorded)
-        _check_version(inspection, options, program, version)
-        Audit(inspection, options, History(recorded.records, recorded.folders)).check(projects)
+        if recorded.records or inspection.sources.existing() or not options.require_source:
+            _check_version(inspection, options, program, version)
+            Audit(inspection, options, History(recorded.records, recorded.folders)).check(projects)
         check_guardrails(inspection, recorded)
         if program and version:
             agy.update(AgyChecks(inspection, program, timeout).facts())

@@ -1,5 +1,7 @@
 """A health check with a policy also judges what the user wrote."""
 
+import shutil
+
 import pytest
 
 from tests.support.home import CONFIG, MCP, SETTINGS
@@ -91,3 +93,26 @@ def test_an_old_or_missing_agy_is_unhealthy(audit, install):
     assert audit(min_agy_version="1.5") == [("agy", "agy_below_policy")]
     install(version="1.5.0")
     assert (audit(min_agy_version="1.5"), audit(min_agy_version="1.5.1")) == ([], [("agy", "agy_below_policy")])
+
+
+def test_a_blanket_rule_that_a_run_applied_is_named_unless_the_policy_approves_it(home, audit):
+    home.settings(permissions={"allow": ["Bash"]})
+    home.apply(apply_permissions=True)
+    assert audit(block_plugins=["games"]) == [("Bash", "asks_nothing")]
+    assert audit(allow_rules=["command(*)"]) == []
+
+
+def test_the_companys_guardrails_must_be_there_and_switched_on(home, audit):
+    rules = ["command(nc)", "Bash(git push * --force)", "Bash(sudo:*)"]
+    assert [reason for _, reason in audit(deny_rules=rules)] == ["policy_not_applied"] * 3
+    home.apply(policy={"deny_rules": rules})
+    assert audit(deny_rules=rules) == []
+    hooks = f"{CONFIG}/hooks.json"
+    home.write(hooks, {name: {**hook, "enabled": False} for name, hook in home.json(hooks).items()})
+    assert ("Bash(git push …)", "guardrail_off") in audit(deny_rules=rules)
+
+
+def test_a_discovered_account_without_a_setup_is_not_audited(home, doctor):
+    shutil.rmtree(home / ".claude")
+    options = {"policy": {"settings": {"model": "Pro"}, "min_agy_version": "1.5"}}
+    assert [doctor(options={**options, "require_source": it})["healthy"] for it in (False, True)] == [False, True]

@@ -24,3 +24,4 @@ all:
       agylab-broken: 64112
       agylab-dee: 64113
       agylab-new: 64114
+      agylab-kim: 64121

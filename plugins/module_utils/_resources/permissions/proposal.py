@@ -7,15 +7,14 @@ from typing import Any
 
 from ..._base.errors import UnreadableError
 from ..._base.files import MAX_TEXT_BYTES, decode, encode_json, object_or_empty, parse_object, read_bytes
-from ..._convert.permission import EQUAL, WIDER, Form, label
+from ..._convert.permission import WIDER, Form, label
 from ..._formats.values import as_list, as_map, as_text
 from ..._model.artifacts import Claim, File, Item, Keep, Output
-from ..._model.findings import ADAPTED, HELD, MOVED, Finding, Reason, Subject
-from ..._model.options import APPLY_PERMISSIONS, APPROVED_PERMISSIONS
+from ..._model.findings import HELD, MOVED, Finding, Reason, Subject
+from ..._model.options import APPLY_PERMISSIONS, APPROVED_PERMISSIONS, LISTS_ALLOW_RULES
 from ..common.context import Context, Translation
 from . import offers
-from .entries import dispatched
-from .modes import unless_chosen
+from .approvals import applied, approved_by_policy, reason_of
 from .offers import Candidate
 
 PROPOSED = Reason("proposed", HELD, "Review {path}: only what is left in its allow list is applied.", APPLY_PERMISSIONS)
@@ -23,12 +22,11 @@ NOT_REVIEWED = Reason("not_in_review", HELD, "The reviewed proposal does not hav
 NEEDS_REVIEW = Reason(
     "wider_unreviewed", HELD, 'Under agy it allows more than it did. To keep it, add "reviewed": true to {path}.'
 )
-NOT_EQUAL = Reason("rule_differs", ADAPTED, "agy's closest rule is {match}.")
 
 
 def allow_rules(context: Context) -> Translation:
-    found = list(offers.candidates(context))
-    yield from (it for it in found if isinstance(it, Finding))
+    found = [(isinstance(it, Candidate) and approved_by_policy(context, it)) or it for it in offers.candidates(context)]
+    yield from (it for it in found if not isinstance(it, Candidate))
     yield from _Proposal(context, offers.absorbed([it for it in found if isinstance(it, Candidate)])).translate()
 
 
@@ -140,8 +138,7 @@ class _Proposal:
             return Finding(subject, PROPOSED.saying(path=self._path), self._path)
         if form.match == WIDER and not is_vouched_for:
             return Finding(subject, NEEDS_REVIEW.saying(path=self._path), self._path)
-        reason = MOVED if form.match == EQUAL else NOT_EQUAL.saying(match=form.match)
-        return self._item(subject, reason, rules, [*rules, *earlier], candidate)
+        return self._item(subject, reason_of(form), rules, [*rules, *earlier], candidate)
 
     def _claims_on(self, rules: list[str], candidate: Candidate | None) -> list[Claim]:
         """In either form: an earlier release, or a run under an older agy, wrote agy's own rules."""
@@ -150,6 +147,8 @@ class _Proposal:
             it for rule in rules for it in (offers.granted(context, rule, candidate), offers.as_agys_own(context, rule))
         ]
         claims = [claim for it in parts for claim in context.history.claims_on(it.key)]
+        # What only the policy approved is no reviewer's choice.
+        claims = [claim for claim in claims if LISTS_ALLOW_RULES not in claim.opt_ins]
         # The mode that asks is written under the same key as one that was approved.
         return (
             [it for it in claims if APPLY_PERMISSIONS in it.opt_ins] if any(map(offers.setting_in, rules)) else claims
@@ -173,11 +172,4 @@ class _Proposal:
         conditions = (APPLY_PERMISSIONS, APPROVED_PERMISSIONS) if is_approved else (APPLY_PERMISSIONS,)
         project, tool = (candidate.rules.project, candidate.rules.tool) if candidate else (None, "")
         claim = Claim("permissions", subject.source, project.path if project else "", conditions, tool)
-        parts = [offers.granted(context, rule, candidate) for rule in rules]
-        item = Item(claim, [Finding(subject, reason, parts[0].path)], parts)
-        if setting := offers.setting_in(rules[0]):
-            return unless_chosen(context, item, *setting)
-        if parts[0].path == context.paths.settings:
-            return item
-        item.replaces = [offers.as_agys_own(context, rule).key for rule in known_as]
-        return dispatched(context, item)
+        return applied(context, claim, Finding(subject, reason), rules, known_as, candidate)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._agy.permissions import never_asks
-from ..._model.artifacts import Item, Part
+from ..._model.artifacts import ENTRY, Item, Key, Part
 from ..common.context import Context, Translation
 from ..common.dispatcher import agy_settings
 from .guardrails import checkout_rules, company_rules, guardrails
@@ -15,7 +15,13 @@ def translate(context: Context) -> Translation:
     allowed = list(allow_rules(context)) if context.setup.sources else []
     written = [it for item in allowed if isinstance(item, Item) and not item.keep_existing for it in item.artifacts]
     loosened = {it.key: it.value for it in written if isinstance(it, Part)}
-    is_silent = never_asks({**agy_settings(context), **{key.name: value for key, value in loosened.items()}})
+    paths, history = context.paths, context.history
+    present, companys = agy_settings(context), context.options.policy.settings or {}
+    # The policy's value is written unless the user has their own.
+    users = {
+        name: it for name, it in present.items() if not history.wrote_value(Key(ENTRY, paths.settings, (), name), it)
+    }
+    is_silent = never_asks({**present, **{key.name: it for key, it in loosened.items()}, **companys, **users})
     yield from company_rules(context)
     yield from checkout_rules(context, [it for it in context.setup.rules if it.is_read_live], never_asks=is_silent)
     for rules in context.setup.rules:
