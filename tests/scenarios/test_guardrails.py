@@ -287,6 +287,14 @@ def test_what_release_one_applied_keeps_working_and_only_a_reviewed_rule_stays_w
     ]
 
 
+def test_without_a_version_an_unreviewed_wider_rule_gives_way_to_the_exact_one(home):
+    home.settings(permissions={"allow": ["Bash(aws s3 ls)", "Bash(ls:*)"]})
+    release.run(home, apply_permissions=True)
+    assert home.apply()["withdrawn_count"] == 0
+    assert home.json(SETTINGS)["permissions"]["allow"] == ["command(ls)"]
+    assert decisions(home, ["aws s3 ls", "aws s3 ls x"]) == ["auto_approve", None]
+
+
 @pytest.mark.parametrize(
     ("pattern", "left"),
     [
@@ -312,3 +320,11 @@ def test_no_diff_or_finding_has_the_arguments_of_a_rule(home, version):
     results = [home.apply(apply_permissions=True, agy_version=version), home.roll_back()]
     shown = json.dumps([{**result, "proposal": None} for result in results])
     assert ("sqlplus" in shown, "tiger" in shown, "hunter" in shown) == (True, False, False)
+
+
+@pytest.mark.parametrize(("mode", "listed"), [(None, "default"), ("auto", "auto"), ({"a": "hunter"}, "(not shown)")])
+def test_the_inventory_has_the_mode_and_the_servers_of_plugins(home, mode, listed):
+    home.plugin("kit@mk", {".mcp.json": {"db": {"command": "npx", "args": ["db-mcp", "--key", "hunter"]}}})
+    home.settings(permissions={"defaultMode": mode} if mode else {})
+    uses = home.run(check=True)["uses"]
+    assert (uses["permission_modes"], uses["mcp_servers"]) == ([listed], ["npx db-mcp"])

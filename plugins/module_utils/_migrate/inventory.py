@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from .._agy.binary import find_agy
 from .._agy.versions import NO_AGY, UNKNOWN_AGY
 from .._base.secrets import MASK, mask, may_hold_secret
+from .._formats.values import as_text
 from .._model.setup import Handler, Server
 from .run import Run
 
@@ -42,7 +43,7 @@ def in_use(run: Run) -> dict[str, list[str]]:
     plugins = setup.plugins if "plugins" in run.resources else []
     names: dict[str, Iterable[str]] = {"agy_versions": agy}
     if "mcp" in run.resources:
-        names["mcp_servers"] = map(_server, setup.servers)
+        names["mcp_servers"] = map(_server, [*setup.servers, *(it for plugin in plugins for it in plugin.servers)])
     if "plugins" in run.resources:
         names["plugins"] = (plugin.id for plugin in plugins)
     if "skills" in run.resources:
@@ -53,6 +54,8 @@ def in_use(run: Run) -> dict[str, list[str]]:
     if "permissions" in run.resources:
         # As the findings name them, which is without what may be a secret.
         names["allow_rules"] = (re.sub(r" #\d+$", "", it.name) for it in subjects if it.kind == "allow rule")
+        modes = (rules.modes.get("permissions.defaultMode") for rules in setup.rules)
+        names["permission_modes"] = (_program([as_text(mode)]) for mode in modes if mode)
     return {kind: _listed(it) for kind, it in names.items()}
 
 

@@ -15,6 +15,7 @@ KINDS = {
     "plugins": "Plugins",
     "skills": "Skills",
     "hooks": "Hooks",
+    "permission_modes": "Permission modes",
     "allow_rules": "Allow rules",
     "agy_versions": "agy versions",
 }

@@ -98,7 +98,9 @@ def _candidate(context: Context, rules: Rules, subject: Subject, text: object) -
         return Finding(subject, refusal)
     is_open_ended = rule.tool == "Bash" and (rule.specifier or "").strip().rpartition("/")[2] in _OPEN_ENDED
     native = None if rules.project or is_open_ended else translate(rule, surroundings(context, rules))
-    if not context.once(_can_approve) or (native and _is_as_good(rule, native)):
+    # Only an agy that is known to be old gets a wider rule in place of the exact one.
+    stays_exact = native and native.match == WIDER and not context.once(agy_version)[0]
+    if not (context.once(_can_approve) or stays_exact) or (native and _is_as_good(rule, native)):
         if native is None:
             return Finding(subject, INEXPRESSIBLE)
         return (
