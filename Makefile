@@ -18,10 +18,10 @@ DEV := $(RUN) ANSIBLE_HOME="$(CURDIR)/.ansible" PYTHONPATH=collections:.
 CONTROLLERS := .tools/ansible-oldest/.ready .tools/ansible-newest/.ready
 TOOLS := .tools/node/.ready .tools/oracles/.ready .tools/release/.ready .tools/python3.9 $(CONTROLLERS)
 
-.PHONY: help dry-run migrate rollback verify demo test lint pytest molecule test-long bench docs changelog dist clean
+.PHONY: help dry-run migrate rollback verify demo test lint lint-workflows pytest molecule test-long bench docs changelog dist clean
 
 help: ## List the targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 12
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
 
 dry-run: .venv/.run ## Show what a migration of this machine would do
 	@$(RUN) ansible-playbook migrate.yml --check $(ARGS)
@@ -46,6 +46,10 @@ lint: .venv/.test
 	$(RUN) mypy
 	$(RUN) PYTHONPATH=. lint-imports --no-cache --no-logo
 	$(DEV) ansible-lint --offline
+
+lint-workflows: .tools/actionlint/.ready ## Lint our GitHub workflow and the one in the manual; needs micromamba
+	.tools/actionlint/bin/actionlint .github/workflows/*.yml
+	sed -n '/^```yaml/,/^```/{/^```/!p;}' docs/repository.md | .tools/actionlint/bin/actionlint -
 
 pytest: .venv/.test $(if $(THIRD_PARTY),$(TOOLS))
 	$(if $(THIRD_PARTY),,@echo "Leaving out the third_party tests: they need npm, Chromium and user namespaces.")
@@ -92,6 +96,10 @@ $(UV):
 $(CONTROLLERS): meta/ee-requirements.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python "$$(tools/find-python $(UV) $(word 1,$(CONTROLLER)))" $(@D)
 	$(UV) pip install --quiet --python $(@D) $(word 2,$(CONTROLLER)) -r $<
+	@touch $@
+
+.tools/actionlint/.ready:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/$(@D)" --channel conda-forge actionlint
 	@touch $@
 
 .tools/python3.9: | $(UV)

@@ -27,6 +27,7 @@ build_ignore:
   - migrate.yml
   - pyproject.toml
   - report.yml
+  - repository.yml
   - requirements
   - tests
   - tools

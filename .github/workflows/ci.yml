@@ -25,7 +25,8 @@ jobs:
         with:
           # Some tests run release 1.0.0 out of the history.
           fetch-depth: 0
-      - name: Install what is missing, then run make test and make molecule
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Install what is missing, then run every check
         run: |
           git config --global --add safe.directory "$PWD"
           .ci/run

@@ -10,10 +10,11 @@ module: agy_smoke
 short_description: Show that a logged-in agy loads a rule, a skill, an agent and a hook
 version_added: 1.0.0
 description:
-  - Makes a throwaway git repository with one of each, sends agy two prompts there, and removes the repository.
+  - Makes a throwaway git repository with one of each, sends agy three prompts there, and removes the repository.
   - The evidence is random codewords that no prompt holds, a file that the hook writes, and agy's listing and log.
     A rule with no trigger and a hook that is switched off are the negative controls.
-  - Also finds out whether this agy loads a rule that git is told to exclude, as migrated memory in a repository is.
+  - Also finds out whether this agy loads a rule, an C(AGENTS.md) link, a skill, an MCP file and a plugin that git is
+    told to exclude, as all that a migration writes in a repository is. It warns of each that does not load.
   - Fails if agy is missing or not logged in, or a check fails.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
@@ -66,7 +67,9 @@ msg:
   type: str
   returned: always
 checks:
-  description: For C(rule), C(skill), C(agent), C(hook), C(control) and C(git_excluded_rule), the result and evidence.
+  description:
+    - The result and evidence for C(rule), C(skill), C(agent), C(hook), C(control), C(server) and C(plugin), and for
+      each key of RV(loads_git_excluded) with C(git_excluded_) before it.
   type: dict
   returned: when agy answered
   sample: {hook: {passed: true, evidence: "it wrote its file, and the log counts 2 named hooks"}}
@@ -74,6 +77,13 @@ loads_git_excluded_rules:
   description: Whether a rule listed in C(.git/info/exclude) loads. Null if the other rule or a control failed.
   type: bool
   returned: when agy answered
+loads_git_excluded:
+  description:
+    - Whether each of C(rule), C(instructions), C(skill), C(server) and C(plugin) loads when C(.git/info/exclude) lists
+      it. Null if a control failed, or if its like did not load without that line either.
+  type: dict
+  returned: when agy answered
+  sample: {rule: true, instructions: true, skill: true, server: null, plugin: true}
 findings:
   description: One for each check that failed, as M(devfleet.antigravity.agy_doctor) returns them.
   type: list
@@ -86,8 +96,9 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils._base.errors import MigrationError
 from ..module_utils._entry.arguments import HOME_SPEC, options_from
 from ..module_utils._entry.workdir import leave_closed_folder
+from ..module_utils._model.findings import ADAPTED
 from ..module_utils._verify.headless import Agy
-from ..module_utils._verify.smoke import EXCLUDED_IGNORED, smoke
+from ..module_utils._verify.smoke import smoke
 
 
 def main() -> None:
@@ -98,8 +109,9 @@ def main() -> None:
         result = smoke(Agy(options_from(module.params)), module.params["model"], module.params["timeout"])
     except MigrationError as error:
         module.fail_json(msg=str(error), passed=False)
-    if result["loads_git_excluded_rules"] is False:
-        module.warn(EXCLUDED_IGNORED.detail)
+    for finding in result["findings"]:
+        if finding["outcome"] == ADAPTED:
+            module.warn(finding["detail"])
     if not result["passed"]:
         module.fail_json(changed=True, **result)
     module.exit_json(changed=True, **result)

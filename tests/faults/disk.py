@@ -96,9 +96,11 @@ def restore(home, wanted):
 
 
 def comparable(files):
-    """Without the hints in the ledger, which depend on the clock and on the order of runs."""
+    """Without what depends on the clock and on the order of runs: the ledger's hints, and the order of our lines."""
     if LEDGER not in files:
         return files
+    lists = [name for name in files if name.endswith(("info/exclude", ".npmignore"))]
+    files = {**files, **{name: (files[name][0], b"".join(sorted(files[name][1].splitlines(True)))) for name in lists}}
     mode, content = files[LEDGER]
     ledger = json.loads(content)
     ledger.update(artifacts=[[*row[:6], *row[8:]] for row in ledger["artifacts"]], staging=None, checksum=None)

@@ -116,7 +116,7 @@ class Story:
             now, old, new = files.get(name), self.start.get(name), self.end.get(name)
             if is_staged(name) or now in (old, new):
                 continue
-            if name.endswith("info/exclude"):
+            if name.endswith(("info/exclude", ".npmignore")):
                 assert set(now[1].splitlines()) == {*old[1].splitlines(), *new[1].splitlines()}
             else:
                 assert now is None and (old[1] is None) != (new[1] is None), f"{name} is neither old nor new"
@@ -225,7 +225,7 @@ def test_a_failed_run_leaves_the_home_as_it_was(story, code, afterwards):
             assert files == story.start
         else:
             assert point > last_write
-            assert done.items() <= files.items()
+            assert done.items() <= comparable(files).items()
         story.check(files)
 
 

@@ -222,6 +222,8 @@ class History(RuleBasedStateMachine):
     def add_or_edit_a_server(self, path, name):
         text = self.text_of(path)
         value = {**jsonc.loads(text).get("mcpServers", {}).get(name, {}), "command": f"mine-{next(self.serial)}"}
+        # One that still starts through our launcher would keep that, and the ledger, past a rollback.
+        value.pop("args", None)
         self.home.write(path, jsonc.edit(text, ("mcpServers",), put={name: value}))
         self.their_servers[path, name] = value
         self.edited()
@@ -374,7 +376,7 @@ def by_value(files):
     for name, (mode, content) in comparable(files).items():
         if name in SHARED_FILES:
             content = jsonc.loads(content.decode())
-        elif name.endswith("info/exclude"):
+        elif name.endswith(("info/exclude", ".npmignore")):
             content = sorted(content.splitlines())
         values[name] = (mode, content)
     return values

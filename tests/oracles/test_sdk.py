@@ -7,6 +7,7 @@ import pytest
 from tests.oracles.sdk import session, skills_paths
 from tests.support.home import CONFIG, RULES, markdown
 from tests.support.schemas import agy_files, validate_home
+from tests.support.team import Team, convert
 
 pytestmark = pytest.mark.third_party
 
@@ -141,3 +142,23 @@ def test_every_rule_loads_whole_and_inlines_no_file(home):
     assert marks(ours) == {"user", "local", "odd", "include", *(f"part-{number}" for number in range(10))}
     assert ours.count("語" * 1000) == 10
     assert marks(control) == {"private"}
+
+
+def test_a_converted_repository_loads_from_a_fresh_clone_and_a_laptop_run_adds_nothing(home, tmp_path):
+    team = Team(tmp_path / "team")
+    convert(team.colleague)
+    team.push()
+    shop = team.clone_to(home)
+    query = str(home.write(shop / "db/a.sql", "select 1;\n"))
+
+    def loaded():
+        found = session(home, [shop], skills_paths(home, shop), [query])
+        texts = ("Run `make test`", "Name things plainly.")
+        return sorted(it[0] for it in found.skills.values()), [
+            *map(found.rules.count, texts),
+            found.views[query].count("No SELECT"),
+        ]
+
+    assert loaded() == (["flaky", "pricing", "release"], [1, 1, 1])
+    home.run(include_repos=True)
+    assert loaded() == (["flaky", "pricing", "release"], [1, 1, 1])

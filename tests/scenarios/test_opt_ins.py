@@ -19,7 +19,7 @@ def test_unset_updates_what_is_in_a_repository_and_adds_nothing(home):
 
     result = home.apply()
 
-    assert home.json(shop / ".agents/mcp_config.json")["mcpServers"] == {"db": {"command": "db", "env": {"KEY": "new"}}}
+    assert home.servers(shop / ".agents/mcp_config.json") == {"db": {"command": "db", "env": {"KEY": "new"}}}
     assert [result.reason(name) for name in ("more", "cms")] == ["needs_include_repos"] * 2
     assert not (blog / ".agents").exists()
 

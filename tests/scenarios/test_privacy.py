@@ -5,6 +5,8 @@ import pytest
 from tests.support.home import MCP, git
 from tests.support.sample import SECRET, furnish
 
+REMOTE = {"url": "https://a.test", "headers": {"Authorization": SECRET}}
+
 
 def staged_text(repository):
     git(repository, "add", "-A")
@@ -17,24 +19,24 @@ def test_git_add_stages_no_memory_and_no_token(home):
     home.write(shop / ".claude/rules/mine.md", f"{SECRET}\n")
     home.write(shop / ".gitignore", "CLAUDE.local.md\n.claude/rules/\n")
     home.apply(include_repos=True)
-    assert sum(SECRET in path.read_text() for path in (shop / ".agents").rglob("*.*")) == 4
+    assert sum(SECRET in path.read_text() for path in (shop / ".agents").rglob("*.*")) == 3
     staged = staged_text(shop)
     assert SECRET not in staged
-    assert ".agents/skills/release/SKILL.md" in staged
+    assert ".agents" not in staged
 
 
 @pytest.fixture
 def app(home):
-    return home.project("my [app]", mcpServers={"db": {"command": "db", "env": {"KEY": SECRET}}})
+    return home.project("my [app]", mcpServers={"db": REMOTE})
 
 
 @pytest.mark.parametrize("is_deleted", [False, True])
 def test_a_tracked_file_gets_no_secret(home, app, is_deleted):
-    file = home.write(app / ".agents/mcp_config.json", {"mcpServers": {}})
+    file = home.write(app / ".agents/mcp_config.json", {"mcpServers": {"db": {"command": "theirs"}}})
     git(app, "add", "-A")
     if is_deleted:
         file.unlink()
-    assert home.apply(include_repos=True).reason("db") == "tracked_by_git"
+    assert home.apply(include_repos=True).reason("db") == ("renamed" if is_deleted else "tracked_by_git")
     assert SECRET not in staged_text(app)
 
 
@@ -58,7 +60,7 @@ def test_without_git_a_private_file_that_it_might_track_is_held(home, app, monke
 @pytest.mark.parametrize("form", ["--index-version=4", "--split-index"])
 def test_a_tracked_file_is_seen_in_any_form_of_index(home, app, form):
     home.write(app / ".a", "")
-    home.write(app / ".agents/mcp_config.json", {})
+    home.write(app / ".agents/mcp_config.json", {"mcpServers": {"db": {"command": "theirs"}}})
     git(app, "add", "-A")
     git(app, "update-index", form)
     assert home.apply(include_repos=True).reason("db") == "tracked_by_git"
@@ -74,7 +76,7 @@ def test_a_plugin_folder_that_gitignore_brings_back_is_held(home, app):
 def test_a_worktree_is_covered_by_its_main_checkouts_exclude_file(home, app):
     git(app, "commit", "--allow-empty", "-m", "Start")
     git(app, "worktree", "add", str(home / "fix"))
-    home.project("fix", is_repository=False, mcpServers={"other": {"command": "db", "env": {"KEY": SECRET}}})
+    home.project("fix", is_repository=False, mcpServers={"other": REMOTE})
     before = home.snapshot()
     home.apply(include_repos=True)
     assert SECRET in home.text("fix/.agents/mcp_config.json")

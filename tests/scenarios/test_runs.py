@@ -84,7 +84,7 @@ def test_a_moved_or_copied_home_rolls_back_in_its_new_place_alone(home, tmp_path
 def test_a_rollback_says_so_when_a_repository_is_gone(home):
     shop = furnish(home)
     home.apply(include_repos=True)
-    shop.rename(home / "src/renamed")
+    shop.rename(home / "elsewhere")
     result = home.roll_back(only="memory")
     assert result.reason("shop") == "project_out_of_reach"
     assert "left in place" in result["msg"]
@@ -161,6 +161,7 @@ def test_a_link_to_the_original_in_place_of_our_copy_is_not_followed(home):
 def test_private_files_stay_hidden_when_git_is_gone(home, monkeypatch):
     shop = furnish(home)
     home.apply(include_repos=True)
+    home.write(shop / ".agents/README.md", "Ours.\n")
     git(shop, "add", "-A")
     with monkeypatch.context() as patch:
         patch.setenv("PATH", "")
@@ -169,10 +170,11 @@ def test_private_files_stay_hidden_when_git_is_gone(home, monkeypatch):
 
 
 def test_an_edited_server_stays_hidden_in_a_file_that_was_the_users(home):
-    shop = home.project("shop", mcpServers={"one": server(SECRET), "two": server("other")})
+    remote = {"url": "https://a.test", "headers": {"Authorization": SECRET}}
+    shop = home.project("shop", mcpServers={"one": remote, "two": server("other")})
     file = home.write(shop / ".agents/mcp_config.json", "{}")
     home.apply(include_repos=True)
-    home.merge(file, mcpServers={"one": {"args": ["--verbose"]}})
+    home.merge(file, mcpServers={"one": {"headers": {"Trace": "on"}}})
     home.write(".claude.json", {})
     home.project("shop", mcpServers={"two": server("other")})
     assert home.apply(include_repos=True).reason("one") == "kept_edited"

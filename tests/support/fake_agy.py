@@ -17,7 +17,8 @@ MODES = {
     "logged_out": "print mode waits for a browser",
     "login_refused": "print mode exits 0 with a message on stderr",
     "api_key": "it answers, with no OAuth line in the log",
-    "ignores_git_excluded": "a rule that git ignores does not load",
+    "ignores_git_excluded": "a file that git ignores does not load",
+    "starts_no_servers": "print mode starts no server",
     "loads_nothing": "no customization loads, and every command still exits 0",
     "reads_files": "the model searches the workspace, unless a hook refuses",
     "ignores_enabled": "a hook that is switched off runs",
@@ -115,7 +116,8 @@ class Session:
         path.write_text(json.dumps(json.loads(path.read_text()) if path.exists() else {}, indent=4))
 
     def files(self, *patterns):
-        return [path for root in self.roots for pattern in patterns for path in sorted(root.glob(pattern))]
+        found = [path for root in self.roots for pattern in patterns for path in sorted(root.glob(pattern))]
+        return [path for path in found if not self.is_hidden(path)]
 
     def load_hooks(self):
         hooks, loaded = [], 0
@@ -144,8 +146,21 @@ class Session:
         return "ignores_git_excluded" in self.modes and subprocess.run(command, capture_output=True).returncode == 0
 
     def rules(self):
-        documents = [_markdown(path) for path in self.files("rules/*.md") if not self.is_hidden(path)]
-        return [body for fields, body in documents if fields.get("trigger") == "always_on"]
+        documents = [_markdown(path) for path in self.files("rules/*.md")]
+        plain = [path for folder in self.workspaces if self.roots for path in folder.glob("AGENTS.md")]
+        texts = [path.read_text() for path in plain if not self.is_hidden(path)]
+        return [*texts, *(body for fields, body in documents if fields.get("trigger") == "always_on")]
+
+    def start_servers(self):
+        """Only a workspace's. Each has to answer the greeting."""
+        hello = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18"}}
+        for path in self.files("mcp_config.json") if "starts_no_servers" not in self.modes else ():
+            for server in (
+                json.loads(path.read_text())["mcpServers"].values() if self.config not in path.parents else ()
+            ):
+                command = [server["command"], *server["args"]]
+                done = subprocess.run(command, input=json.dumps(hello), capture_output=True, text=True)
+                assert json.loads(done.stdout)["result"]["protocolVersion"] == "2025-06-18"
 
     def skills(self):
         documents = map(_markdown, self.files("skills/*/SKILL.md"))
@@ -202,6 +217,7 @@ class Session:
         self.sign_in()
         if self.flag("--conversation") not in (None, CONVERSATION):
             print(f'warning: conversation "{self.flag("--conversation")}" not found', file=sys.stderr)
+        self.start_servers()
         self.fire("PreInvocation")
         wanted = self.flag("--model")
         model = next(

@@ -7,6 +7,7 @@ import stat
 import subprocess
 from pathlib import Path
 
+from ansible_collections.devfleet.antigravity.plugins.module_utils._agy import stored_servers
 from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
 from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.result import as_result
 from ansible_collections.devfleet.antigravity.plugins.module_utils._migrate.run import migrate
@@ -96,6 +97,10 @@ class Home:
 
     def json(self, relative):
         return json.loads(self.text(relative))
+
+    def servers(self, relative=MCP):
+        """The servers of an mcp_config.json, each with what is stored apart from it."""
+        return {name: stored_servers.whole(server) for name, server in self.json(relative)["mcpServers"].items()}
 
     def mode(self, relative):
         return stat.S_IMODE((self / relative).stat().st_mode)

@@ -12,6 +12,8 @@ from .._runtime.rules.tools import RESERVED_AGENTS
 from .limits import MAX_NAME_LENGTH
 
 MEMORY_PLUGIN = "claude-code-memory"
+# In a project whose mcp_config.json git tracks, it holds the servers that the team's file lacks.
+PERSONAL_PLUGIN = "personal"
 
 
 def fingerprint(text: str) -> str:

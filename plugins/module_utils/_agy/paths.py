@@ -33,6 +33,8 @@ class Paths:
         self.starter = f"{self.runtime}/start"
         self.withdrawn = f"{self.state}/withdrawn"
         self.overruled = f"{self.state}/overruled-settings.json"
+        self.stored = f"{self.state}/servers"
+        self.team_files = f"{self.state}/team-files.json"
         self.detached = f"{self.state}/detached"
         self.dispatch_config = f"{self.state}/dispatch.json"
         # Where release 1.0.0 kept what is now in that file.

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .._runtime.hooks import legacy  # noqa: F401
 
 SCRATCH = "scratch"
+STORE = launcher.STORE
 EVENTS = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop")
 # Where the dispatcher's config has its handlers, its rules, and the entry that has it read each checkout's rules.
 HOOKS, RULES, CHECKOUTS = ("hooks",), ("rules",), ("checkouts",)
@@ -86,6 +87,13 @@ def named_hook(paths: Paths, event: str) -> tuple[str, dict[str, Any]]:
 def starts(present: object, wanted: Mapping[str, Any]) -> bool:
     """Whether an entry of hooks.json does what the wanted one would."""
     return as_map(present).get("enabled") is not False and wanted.items() <= as_map(present).items()
+
+
+def unlaunched(entry: Mapping[str, Any]) -> dict[str, Any] | None:
+    """The `command`, `args` and `env` that an entry of ours has the launcher expand. None if it has no launcher."""
+    if entry["command"] != "/bin/sh" or entry.get("args", [])[1:2] != ["launcher"]:
+        return None
+    return {"command": entry["args"][2], "args": entry["args"][3:], "env": launcher.carried(entry.get("env", {}))[1]}
 
 
 def launched(

@@ -8,11 +8,17 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from .errors import UnreadableError
 from .files import MAX_TEXT_BYTES, MIB, ancestry, is_within, read_bytes
+
+EXCLUDE_FILE = "/info/exclude"
+# Modes in the index.
+LINK, SUBMODULE = "120000", "160000"
 
 _TIMEOUT_SECONDS = 60
 _MAX_INDEX_BYTES = 16 * MIB
@@ -34,6 +40,13 @@ _IGNORE_SYNTAX = re.compile(r"([\\*?\[ ])")
 
 class GitUnavailableError(Exception):
     """git is missing, or would not answer for this repository."""
+
+
+class Tracked(NamedTuple):
+    mode: str
+    is_unmerged: bool
+    # A sparse checkout may leave it out.
+    is_skipped: bool
 
 
 def find_git() -> str:
@@ -73,11 +86,16 @@ def _pointer(path: str, prefix: str = "") -> str | None:
     return os.path.realpath(os.path.join(os.path.dirname(path), os.fsdecode(data).removeprefix(prefix).strip()))
 
 
+def listed_worktrees(git_dir: str) -> list[str]:
+    """Where a repository takes its linked worktrees to be, whether they are there or not."""
+    listed = filter(None, map(_pointer, glob.glob(f"{glob.escape(git_dir)}/worktrees/*/gitdir")))
+    return sorted(set(map(os.path.dirname, listed)))
+
+
 def linked_worktrees(main: str) -> list[str]:
     """The worktrees that a checkout or bare repository lists, if they exist and name it in turn."""
-    git_dir = f"{main}/.git" if os.path.lexists(f"{main}/.git") else main
-    listed = filter(None, map(_pointer, glob.glob(f"{glob.escape(git_dir)}/worktrees/*/gitdir")))
-    return sorted(it for it in set(map(os.path.dirname, listed)) - {main} if Repository(it).main_checkout == main)
+    listed = listed_worktrees(f"{main}/.git" if os.path.lexists(f"{main}/.git") else main)
+    return [it for it in listed if it != main and Repository(it).main_checkout == main]
 
 
 class Repository:
@@ -87,6 +105,7 @@ class Repository:
         self._bare = bare
         # By the first step of their path.
         self._tracked: dict[str, set[str] | GitUnavailableError] = {}
+        self._index_may_name = cache(self._search_index)
 
     @cached_property
     def _git_dir(self) -> str:
@@ -106,9 +125,9 @@ class Repository:
         real = os.path.realpath(self._common_dir)
         if real != f"{self.root}/.git" and not os.path.isfile(f"{real}/HEAD"):
             raise GitUnavailableError("its .git file does not lead to a repository")
-        if not is_within(os.path.realpath(f"{real}/info/exclude"), real):
+        if not is_within(os.path.realpath(real + EXCLUDE_FILE), real):
             raise GitUnavailableError("a link leads .git/info/exclude out of the repository")
-        return f"{self._common_dir}/info/exclude"
+        return self._common_dir + EXCLUDE_FILE
 
     def relative(self, path: str) -> str:
         return path[len(self.root.rstrip("/")) + 1 :]
@@ -121,6 +140,9 @@ class Repository:
         relative = self.relative(path)
         top = relative.partition("/")[0]
         if top not in self._tracked:
+            # For `src/AGENTS.md`, the name says more than the folder does.
+            if not top.startswith(".") and not self._index_may_name(os.path.basename(relative)):
+                return False
             try:
                 self._tracked[top] = self._tracked_below(top)
             except GitUnavailableError as error:
@@ -140,7 +162,7 @@ class Repository:
             names |= level
         return names
 
-    def _index_may_name(self, name: str) -> bool:
+    def _search_index(self, name: str) -> bool:
         """Spares a process for most repositories: an ordinary index spells out every path that it holds."""
         try:
             index = read_bytes(f"{self._git_dir}/index", _MAX_INDEX_BYTES)
@@ -166,10 +188,24 @@ class Repository:
         suspects = [path for path in paths if _ends_like(path.rstrip("/"), "", endings)]
         if not suspects:
             return certain
-        names = "".join(f"./{self.relative(path).rstrip('/')}\0" for path in suspects)
-        fields = self._run("check-ignore", "-z", "-v", "-n", "--no-index", "--stdin", stdin=names).split("\0")
-        answers = zip(suspects, fields[0::4], fields[2::4])
+        answers = self._last_lines(suspects, "--no-index")
         return certain | {path for path, file, line in answers if file.endswith(".gitignore") and line.startswith("!")}
+
+    def ignoring(self, paths: list[str]) -> list[tuple[str, str]]:
+        """Each of these that `git add` would skip, with the line that says so."""
+        answers = self._last_lines(paths) if paths else ()
+        return [(path, f"{line} in {file}") for path, file, line in answers if file and not line.startswith("!")]
+
+    def _last_lines(self, paths: list[str], *options: str) -> Iterator[tuple[str, str, str]]:
+        """For each path, the ignore file and the line in it that decide, or nothing twice."""
+        names = "".join(f"./{self.relative(path).rstrip('/')}\0" for path in paths)
+        fields = self._run("check-ignore", "-z", "-v", "-n", *options, "--stdin", stdin=names).split("\0")
+        return zip(paths, fields[0::4], fields[2::4])
+
+    def index(self) -> dict[str, Tracked]:
+        """All that git tracks, by relative path."""
+        entries = (entry.partition("\t") for entry in self._run("ls-files", "-z", "-t", "--stage").split("\0")[:-1])
+        return {path: Tracked(about[2:8], about[-1] != "0", about[0] == "S") for about, _, path in entries}
 
     def _run(self, *arguments: str, stdin: str = "") -> str:
         # fsmonitor names a program, and reading an index would start it.
@@ -213,6 +249,8 @@ class Repositories:
     def __init__(self, home: str) -> None:
         self._home = home
         self._known: dict[str, Repository] = {}
+        self._real_path = cache(os.path.realpath)
+        self._find_root = cache(find_root)
 
     def at(self, root: str) -> Repository:
         if root not in self._known:
@@ -220,8 +258,14 @@ class Repositories:
         return self._known[root]
 
     def around(self, path: str) -> Repository | None:
-        root = find_root(path)
+        root = self._find_root(path)
         return self.at(root) if root else None
+
+    def tracks(self, path: str) -> bool:
+        """Whether the repository around it tracks this file, this link itself, or anything in this folder."""
+        folder, name = os.path.split(path)
+        repository = self.around(real := self._real_path(folder))
+        return repository is not None and repository.tracks(f"{real}/{name}")
 
     def holding(self, path: str) -> list[Repository]:
         """The repository around a folder or, for one in the home, those of dotfiles that have no .git there."""

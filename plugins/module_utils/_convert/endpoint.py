@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .._agy import stored_servers
 from .._agy.paths import Paths
 from .._formats.values import as_map, as_strings, as_text
 from .._model.endpoint import Endpoint, package, without_flags
@@ -23,7 +24,7 @@ def of_source(server: Server, placeholders: Mapping[str, str] | None = None) -> 
 
 def of_entry(entry: Any) -> Endpoint:
     """For an entry of agy's mcp_config.json, where an address beats a command."""
-    fields = as_map(entry)
+    fields = as_map(stored_servers.whole(entry))
     if url := as_text(fields.get("serverUrl")) or as_text(fields.get("url")):
         return Endpoint(url)
     words = [as_text(fields.get("command")), *as_strings(fields.get("args"))]

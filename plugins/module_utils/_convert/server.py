@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .._agy import runtime
@@ -30,6 +30,9 @@ WEBSOCKET = Reason(
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-[^{}]*)?\}")
 _AGY_WRAPPER = re.compile(r"(?:agy|antigravity)(?:[-_]cli)?[-_]mcp(?:[-_]server)?(?:[@=].*)?")
+_RUNNER = re.compile(r"npx|npm|pnpm|pnpx|yarn|bunx?|deno|node|uvx?|pipx|python[\d.]*|env|run|exec|dlx|tool|x")
+_TAKES_A_VALUE = ("--directory", "--project", "--cwd", "--prefix", "--dir", "-C", "--python", "--from", "--with")
+_ASSIGNMENT = re.compile(r"\w+=(?!=)")
 # Claude Code never sends these to a remote server, whatever its configuration asks for.
 _WITHHELD = re.compile(
     r"ANTHROPIC_\w*(?:KEY|TOKEN)|CLAUDE_CODE_OAUTH_TOKEN|NPM_TOKEN|AWS_(?:SECRET_ACCESS_KEY|SESSION_TOKEN)"
@@ -50,8 +53,8 @@ def convert(
         server = _filled(server, placeholders)
     if server.transport == "ws":
         return WEBSOCKET
-    words = [os.path.basename(word) for word in (server.command, *server.args)]
-    if words[0] == "agy" or any(map(_AGY_WRAPPER.fullmatch, words)):
+    program = os.path.basename(_program([server.command, *server.args]))
+    if program == "agy" or _AGY_WRAPPER.fullmatch(program):
         return CALLS_AGY
     entry = (
         _local(server, runtime_folder) if server.transport == "stdio" else _remote(server, runtime_folder, may_bridge)
@@ -61,6 +64,15 @@ def convert(
     settings = _settings(server, is_remote="serverUrl" in entry.value)
     value = {key: value for key, value in {**entry.value, **settings}.items() if value not in ([], {})}
     return entry._replace(value=value, differences=[*entry.differences, *server.differences])
+
+
+def _program(words: Sequence[str]) -> str:
+    """What a command line runs, behind any package runner or interpreter. Later words are only that one's data."""
+    for before, word in zip(("", *words), words):
+        is_setting = word.startswith("-") or before in _TAKES_A_VALUE or _ASSIGNMENT.match(word)
+        if not (is_setting or _RUNNER.fullmatch(os.path.basename(word))):
+            return word
+    return ""
 
 
 def is_bridged(entry: Any) -> bool:

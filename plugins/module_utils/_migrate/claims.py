@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Container
 
 from .._base.files import is_refused, is_within_any
 from .._model.artifacts import Claim
-from .._model.options import USERS_SERVER, WITHDRAWN, Options
+from .._model.options import FOLLOWED, USERS_SERVER, WITHDRAWN, Options
 from .._resources.common.context import Context
 from .withdrawals import has_expired
 
@@ -21,6 +21,7 @@ def keeps_claim(
     resources: Collection[str],
     kept_origins: Container[str],
     frozen: Callable[[Claim], bool],
+    removed: Container[str],
     claim: Claim,
 ) -> bool:
     """A claim stays if this run could not have renewed it. `frozen` tells those of a source that is not followed."""
@@ -32,10 +33,11 @@ def keeps_claim(
     if USERS_SERVER in claim.opt_ins:
         return False
     if claim.repository and not os.path.isdir(claim.repository):
-        return True
+        return claim.repository not in removed
     return not any(map(options.withdraws, claim.opt_ins)) and (
         frozen(claim)
         or not all(map(options.could_renew, claim.opt_ins))
+        or (FOLLOWED in claim.opt_ins and all(it.path != claim.project for it in setup.trusted_folders))
         # What has no file for its origin came from the options, and needs no source.
         or (os.path.isabs(claim.origin) and not setup.speaks_for(claim.tool, in_a_project=bool(claim.project)))
         or setup.is_unavailable(claim.origin)

@@ -59,14 +59,14 @@ def kept_up(
             continue
         with suppress(UnreadableError):
             is_missing = reconciler.comparer.look(key).digest is None
-            artifact = Part(key, record.value) if is_missing and record.value else _read_back(reconciler, key, record)
+            artifact = Part(key, record.value) if is_missing and record.value else read_back(reconciler, key, record)
             changed = change(artifact, claims[0]) if artifact and change else artifact
             if changed and (is_missing or changed is not artifact):
                 replaces = [key] if changed.key != key else []
                 yield from (Item(claim, [], [changed], replaces=replaces) for claim in claims)
 
 
-def _read_back(reconciler: Reconciler, key: Key, record: Record) -> Artifact | None:
+def read_back(reconciler: Reconciler, key: Key, record: Record) -> Artifact | None:
     """None unless it is as we wrote it."""
     digest = reconciler.comparer.look(key).digest
     if digest is None or digest == FOLDER or digest not in record.digests:

@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from .._base.files import is_within
 from .._model.artifacts import NODE, Artifact, Claim, Item, Keep, Key, Output, Part
 from .._model.findings import OTHER, Finding
-from .._model.options import APPLY_PERMISSIONS, RESOURCES
+from .._model.options import APPLY_PERMISSIONS, FOLLOWED, RESOURCES
 from .._reconcile.decide import Decisions, Wanted
 from .._reconcile.ledger import Ledger
 from .._reconcile.plan import Reconciler
@@ -21,13 +22,14 @@ from .entries import Reading, renew_pages
 from .installed import earlier_home, kept_up, moving
 from .pages import is_page
 from .policy import Bans
-from .privacy import keep_out_of_git
+from .privacy import keep_out_of_git, still_hidden
 from .registration import register
 from .rewriting import rewritten
 from .runtime import kept_for_users_servers, runtime_files
 from .sources import GONE, MOST, Sources
+from .team import give_way, unless_converted
 from .terms import explain
-from .withdrawals import Thing, name_of, things_among, withdraw, without_updates
+from .withdrawals import Thing, lone_settings, name_of, things_among, withdraw, without_updates
 
 if TYPE_CHECKING:
     from .detach import Detachment
@@ -51,12 +53,14 @@ class Migration:
         self._findings = [it for it in yielded if isinstance(it, Finding)]
         self._kept_origins = {it.origin for it in yielded if isinstance(it, Keep)}
         self.outputs: dict[str, Any] = {it.name: it.value for it in yielded if isinstance(it, Output)}
-        self._reconciler = Reconciler(context.paths, ledger, context.setup.read_only_paths)
+        self._reconciler = Reconciler(context.paths, ledger, context.repositories, context.setup.read_only_paths)
         self._old_home = earlier_home(ledger, context.paths)
         self._detachments = self._detach() if options.state == "detached" else []
-        self._terms = explain(context, self._items)
-        keep_out_of_git(context, self._items)
+        self._findings = [unless_converted(context, finding) for finding in self._findings]
         register(context, self._items)
+        give_way(context, self._reconciler.comparer, self._items)
+        self._terms = explain(context, self._items)
+        keep_out_of_git(context, ledger, self._items)
         self._bans = Bans(context, resources, {item.claim for item in self._items})
         self._decided: list[Item] = []
         self._doubts = sources.doubts(context.setup)
@@ -144,9 +148,10 @@ class Migration:
         return is_stopped or self._is_detached(claim)
 
     def _keeps(self, claim: Claim) -> bool:
+        removed = self._reconciler.ledger.removed
         return is_page(claim) or (
             claim not in self._bans.claims
-            and keeps_claim(self._context, self._resources, self._kept_origins, self._is_frozen, claim)
+            and keeps_claim(self._context, self._resources, self._kept_origins, self._is_frozen, removed, claim)
         )
 
     def _kept_by_sources(self, key: Key) -> list[Claim]:
@@ -158,12 +163,14 @@ class Migration:
         items = [*placed(self._items, kept, context, self._reconciler.comparer), *self._bans.items]
         items += given_back(self._items, kept, context, self._resources)
         renewed = {it.key for item in items if not item.keep_existing for it in item.artifacts}
-        change = self._change if self._detachments or self._old_home != self._options.home else None
+        ledger = self._reconciler.ledger
+        change = self._change if self._detachments or self._old_home != self._options.home or ledger.moves else None
         replaced = {key for item in items for key in item.replaces}
         items += kept_up(
             self._reconciler, {*renewed, *replaced, *self._bans.keys}, self._keeps, self._is_in_scope, change
         )
         items += [item for detachment in self._detachments for item in detachment.items(self._resources)]
+        items += still_hidden(self._context, ledger, self._items, lambda it: self._is_in_scope(it) and self._keeps(it))
         self._decided = items
         return self._reconciler.decide(Wanted(self._keeps, [*items, *more], self._bans.keys, self._runtime))
 
@@ -173,6 +180,9 @@ class Migration:
     def _change(self, artifact: Artifact, claim: Claim) -> Artifact:
         if self._old_home != self._options.home:
             artifact = rewritten(artifact, moving(self._old_home, self._options.home))
+        for new, earlier in self._reconciler.ledger.moves.items() if FOLLOWED in claim.opt_ins else ():
+            for old in earlier if is_within(claim.project, new) else ():
+                artifact = rewritten(artifact, moving(old, new))
         for detachment in self._detachments if claim.resource in self._resources else ():
             artifact = detachment.change(artifact, claim)
         return artifact
@@ -182,7 +192,11 @@ class Migration:
 
     def _withdrawn(self, decisions: Decisions) -> list[Thing]:
         gone = (key for key in decisions.removals if self._in_the_new_home(key) not in decisions.records)
-        return without_updates(self._things(gone), self._decided)
+        ledger, comparer = self._reconciler.ledger, self._reconciler.comparer
+        items = [*self._decided, *kept_for_users_servers(self._reconciler, decisions)]
+        things = without_updates(self._things(gone), self._decided)
+        things += lone_settings(decisions.removals, ledger.records, items, comparer, self._context.paths)
+        return [thing for thing in things if thing.claim.repository not in ledger.removed]
 
     def _in_the_new_home(self, key: Key) -> Key:
         if key.kind == NODE or self._old_home == self._options.home:

@@ -57,17 +57,22 @@ def with_pages(
         [*decisions.writes, *ours.writes],
         {**decisions.removals, **ours.removals},
         decisions.abandoned | ours.abandoned,
+        decisions.committed,
         decisions.postponed | ours.postponed,
         [*decisions.findings, *(it for it in ours.findings if not it.arrived and it.subject.resource in resources)],
         frozenset(it for it in entries if it.section == GLOSSARY or Key(NODE, paths.note) in ours.records),
     )
 
 
+def glossary_rule(path: str, terms: Iterable[PageEntry]) -> File:
+    fields = {"trigger": "always_on", "description": "agy's names for Claude Code's tools and commands"}
+    return File(path, agy.generated(fields, glossary.render((it.name, it.text) for it in terms)))
+
+
 def _items(paths: Paths, entries: list[PageEntry]) -> Iterator[Item]:
     terms = [it for it in entries if it.section == GLOSSARY]
     lines = [it for it in entries if it.section != GLOSSARY]
-    fields = {"trigger": "always_on", "description": "agy's names for Claude Code's tools and commands"}
-    rule = File(paths.glossary, agy.generated(fields, glossary.render((it.name, it.text) for it in terms)))
+    rule = glossary_rule(paths.glossary, terms)
     page = File(paths.note, encode_text(note.render((it.section, it.name, it.text) for it in lines)))
     # Any resource's run writes both, so one claim will do. With more, a change would look like each one's.
     if terms:

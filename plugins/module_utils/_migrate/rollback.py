@@ -17,7 +17,7 @@ from .sources import Sources
 def plan_rollback(context: Context, ledger: Ledger, sources: Sources, resources: list[str]) -> Plan:
     if not context.options.confirm_removal:
         _refuse_to_take_the_only_copies(context, sources)
-    reconciler = Reconciler(context.paths, ledger)
+    reconciler = Reconciler(context.paths, ledger, context.repositories)
     options = context.options
     wanted = Wanted(lambda claim: is_page(claim) or is_out_of_scope(options, resources, claim), is_rollback=True)
     decisions = reconciler.decide(wanted)

@@ -25,6 +25,7 @@ from .._resources.common.context import Context, Resource
 from .._sources.setup import Setup
 from .._sources.table import TOOLS
 from .migration import Migration
+from .moves import follow_moves
 from .pause import pause_of
 from .rollback import plan_rollback
 from .sources import Sources
@@ -88,6 +89,7 @@ def plan_run(options: Options, recorded: ledger.Ledger, resources: Mapping[str, 
     setup = Setup(
         replace(options, sources=list(TOOLS) if options.state == "absent" else sources.followed), repositories
     )
+    recorded, moves = follow_moves(recorded, None if options.state == "absent" else setup, repositories)
     takeover = None
     if os.path.lexists(paths.old_manifest):
         # Few hosts need it, and what is not imported is not compiled.
@@ -104,7 +106,7 @@ def plan_run(options: Options, recorded: ledger.Ledger, resources: Mapping[str, 
     plan = run.plan
     if takeover:
         plan.findings += dict.fromkeys(takeover.findings(plan, names))
-    plan.findings += _missing_roots(options, recorded)
+    plan.findings += [*moves, *_missing_roots(options, recorded)]
     lost = [
         it for it in plan.findings if it.loses_guardrail and it.reason.code not in options.policy.accept_lost_guardrails
     ]

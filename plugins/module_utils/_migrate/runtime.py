@@ -6,10 +6,10 @@ import os
 import sys
 from contextlib import suppress
 
-from .._agy import runtime
+from .._agy import runtime, stored_servers
 from .._agy.paths import SERVERS_FILE, SERVERS_KEY, Paths
 from .._base.errors import UnreadableError
-from .._base.files import read_text
+from .._base.files import is_within, read_text
 from .._formats.values import as_map, as_strings
 from .._model.artifacts import ENTRY, NODE, Artifact, Claim, File, Item, Key, Scratch
 from .._model.findings import ADAPTED, Finding, Reason, Subject
@@ -17,6 +17,7 @@ from .._model.options import USERS_SERVER
 from .._reconcile.decide import Decisions
 from .._reconcile.plan import Reconciler
 from .._resources.common.server_names import installed_servers
+from .installed import read_back
 
 LAUNCHER_KEPT = Reason(
     "launcher_kept",
@@ -40,23 +41,21 @@ def _python_hint(paths: Paths) -> str:
 
 
 def kept_for_users_servers(reconciler: Reconciler, decisions: Decisions) -> list[Item]:
-    """A server that the user has edited stays, and so must the launcher that it starts through."""
-    paths, starter = reconciler.paths, Key(NODE, reconciler.paths.starter)
-    if starter not in decisions.removals:
-        return []
-    claims = reconciler.ledger.records[starter].claims
-    going = {*decisions.removals, *(write.artifact.key for write in decisions.writes)}
-    files = {paths.servers, *decisions.abandoned, *(it.origin for it in claims if USERS_SERVER in it.opt_ins)}
-    return [
-        Item(
-            Claim(min(claims).resource, path, "", (USERS_SERVER,)),
-            [Finding(Subject(min(claims).resource, "leftover", name, path), LAUNCHER_KEPT, paths.runtime)],
-            [],
-            needs_runtime=True,
-        )
-        for path in sorted(files)
-        if path.endswith(SERVERS_FILE) and Key(NODE, path) not in going
-        for name, server in installed_servers(path).items()
-        if paths.starter in as_strings(as_map(server).get("args"))
-        and Key(ENTRY, path, (SERVERS_KEY,), name) not in going
-    ]
+    """A server that the user has edited or committed stays, and so must the launcher and the settings that it needs."""
+    paths, records = reconciler.paths, reconciler.ledger.records
+    going = {it.path: it for it in decisions.removals if it.path == paths.starter or is_within(it.path, paths.stored)}
+    earlier = (it.origin for key in going.values() for it in records[key].claims if USERS_SERVER in it.opt_ins)
+    files = {paths.servers, *decisions.abandoned, *decisions.committed, *earlier} if going else ()
+    changing = {*decisions.removals, *(write.artifact.key for write in decisions.writes)} if going else ()
+    items = []
+    for path in sorted(it for it in files if it.endswith(SERVERS_FILE) and Key(NODE, it) not in changing):
+        for name, server in installed_servers(path).items():
+            store = going.get(stored_servers.file_of(server))
+            needed = store or going.get(paths.starter)
+            stays = Key(ENTRY, path, (SERVERS_KEY,), name) not in changing
+            if needed and stays and paths.starter in as_strings(as_map(server).get("args")):
+                claim = Claim(min(records[needed].claims).resource, path, "", (USERS_SERVER,))
+                finding = Finding(Subject(claim.resource, "leftover", name, path), LAUNCHER_KEPT, paths.runtime)
+                settings = read_back(reconciler, store, records[store]) if store else None
+                items.append(Item(claim, [finding], [settings] if settings else [], needs_runtime=True))
+    return items

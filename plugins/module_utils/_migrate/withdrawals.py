@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
+from .._agy import stored_servers
 from .._agy.entries import is_guardrail, is_server, starts_hook
-from .._agy.names import MEMORY_PLUGIN, slug
+from .._agy.names import MEMORY_PLUGIN, PERSONAL_PLUGIN, slug
 from .._agy.paths import Paths
 from .._agy.runtime import CHECKOUTS
 from .._base.files import ancestry, encode_json, is_within
@@ -18,7 +19,7 @@ from .._formats.values import as_map, as_text
 from .._model.artifacts import ENTRY, LINE, NODE, Artifact, Claim, Copy, File, Item, Key, Link, digest_value
 from .._model.findings import HELD, Finding, Reason, Subject
 from .._model.history import Record
-from .._model.options import PAGE, USERS_SERVER, WITHDRAWN
+from .._model.options import FOLLOWED, PAGE, USERS_SERVER, WITHDRAWN
 from .._reconcile.comparer import Comparer
 from .._reconcile.ledger import portable
 from .._reconcile.nodes import FOLDER, type_of
@@ -71,8 +72,15 @@ def _only_serves_others(key: Key, paths: Paths) -> bool:
         or (key.path, key.name) == (paths.settings, "agentMode")
         or key.pointer == CHECKOUTS
         or key.path
-        in (paths.proposal, paths.overruled, paths.old_manifest, f"{paths.config}/plugins/{MEMORY_PLUGIN}/plugin.json")
-        or any(is_within(key.path, folder) for folder in (paths.runtime, paths.projects, paths.backups))
+        in (
+            paths.proposal,
+            paths.overruled,
+            paths.old_manifest,
+            paths.team_files,
+            f"{paths.config}/plugins/{MEMORY_PLUGIN}/plugin.json",
+        )
+        or any(is_within(key.path, folder) for folder in (paths.runtime, paths.projects, paths.backups, paths.stored))
+        or key.path.endswith(f"/plugins/{PERSONAL_PLUGIN}/plugin.json")
     )
 
 
@@ -86,12 +94,37 @@ def without_updates(things: Iterable[Thing], items: Collection[Item]) -> list[Th
         Thing(claim, keys)
         for claim, keys in things
         if not replaced.issuperset(keys)
-        and (keys[0].kind != NODE or (claim.resource, claim.project, claim.origin) not in renewed)
+        and (_has_one_name(claim, keys[0]) or (claim.resource, claim.project, claim.origin) not in renewed)
     ]
+
+
+def lone_settings(
+    going: Collection[Key], records: Mapping[Key, Record], items: Collection[Item], comparer: Comparer, paths: Paths
+) -> list[Thing]:
+    """A server's stored settings are copied with its entry. If the user has changed or deleted that, they go alone."""
+    stores = [Thing(min(records[key].claims), [key]) for key in going if is_within(key.path, paths.stored)]
+    if not stores:
+        return []
+    accounted = {stored_servers.file_of(comparer.document(key).get(key)) for key in going if is_server(key)}
+    accounted.update(artifact.path for item in items for artifact in item.artifacts)
+    renewed = {(it.claim.project, slug(each.subject.name, "server")) for it in items for each in it.findings}
+    return [
+        thing
+        for thing in stores
+        if (path := thing.keys[0].path) not in accounted
+        and (thing.claim.project, stored_servers.server_of(path)) not in renewed
+    ]
+
+
+def _has_one_name(claim: Claim, key: Key) -> bool:
+    """An entry keeps its name, unless that is made from the path of a project that has moved."""
+    return key.kind != NODE and (is_server(key) or FOLLOWED not in claim.opt_ins)
 
 
 def name_of(thing: Thing, comparer: Comparer) -> str:
     key = thing.keys[0]
+    if key.kind == NODE and thing.claim.resource == "mcp":
+        return stored_servers.server_of(key.path)
     if key.kind == NODE:
         return os.path.basename(thing.claim.origin.removesuffix("/SKILL.md")).removesuffix(".md")
     value = comparer.document(key).get(key)
@@ -120,6 +153,7 @@ def _copy(key: Key, digest: str, folder: str, comparer: Comparer, paths: Paths) 
         path = folder + (place[1:] if place.startswith("~") else f"/outside-the-home{place}")
         return Link(path, os.readlink(key.path)) if type_of(digest) == "link" else Copy(path, key.path)
     value = comparer.document(key).get(key)
+    value = stored_servers.whole(value) if is_server(key) else value
     content: Any = {key.name: value} if key.kind == ENTRY else [value]
     for step in reversed(key.pointer):
         content = {step: content}

@@ -80,6 +80,8 @@ class Part(NamedTuple):
     secret: bool = False
     # It was read back from the file, so the user's own settings are in it.
     is_read_back: bool = False
+    # For an ignore line: what it hides is not private.
+    is_shareable: bool = False
 
     @property
     def path(self) -> str:
@@ -130,6 +132,8 @@ class Item:
     folder: str = ""
     # The files or folders that may hold secrets or private notes, and so must stay out of git.
     private: Sequence[str] = ()
+    # It is this user's own, even where nothing in it has to stay private.
+    is_personal: bool = False
     # Something in it starts the hook adapter, the guard or the launcher.
     needs_runtime: bool = False
     # What this stands in for. That goes, and is no loss.

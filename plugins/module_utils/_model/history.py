@@ -10,6 +10,8 @@ from .artifacts import Claim, File, Key, digest_bytes, digest_value
 
 # Among a record's digests: it may be missing through no doing of the user's.
 UNWRITTEN = "unwritten"
+# The value of an ignore line that hides nothing private.
+SHAREABLE = "shareable"
 
 
 class Record(NamedTuple):

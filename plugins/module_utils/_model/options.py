@@ -38,6 +38,8 @@ WITHDRAWN = "withdrawn"
 USERS_SERVER = "users_server"
 # The claim is on the developer's note or the glossary, which all resources write together.
 PAGE = "page"
+# The project has moved since. Until the source trusts it there, the claim cannot be renewed, and stays.
+FOLLOWED = "followed"
 # No option switches this on, so only a rollback withdraws the claim.
 UNTIL_ROLLBACK = "until_rollback"
 
@@ -154,7 +156,7 @@ class Options:
             LISTS_SERVERS: self.policy.mcp_servers,
             APPROVED_PERMISSIONS: self.approved_permissions,
         }
-        return condition in OPT_INS or given.get(condition) is not None
+        return condition in (*OPT_INS, FOLLOWED) or given.get(condition) is not None
 
     def covers(self, project: str) -> bool:
         return not self.roots or any(is_within(project, root) for root in self.roots)

@@ -12,6 +12,7 @@ from .._agy.entries import is_guardrail
 from .._agy.paths import Paths
 from .._base.errors import MigrationError, UnreadableError
 from .._base.files import ancestry, is_refused, is_within
+from .._base.git import EXCLUDE_FILE, GitUnavailableError, Repositories
 from .._model.artifacts import ENTRY, LINE, NODE, Artifact, Claim, Copy, Item, Key, Part
 from .._model.findings import (
     ADAPTED,
@@ -25,11 +26,11 @@ from .._model.findings import (
     Subject,
     with_differences,
 )
-from .._model.history import PageEntry, Record
+from .._model.history import SHAREABLE, PageEntry, Record
 from .comparer import ActualState, Comparer, Comparison
 from .ledger import Ledger
 from .nodes import EMPTIED, FOLDER
-from .write_checks import NOT_WRITABLE
+from .write_checks import NO_ANSWER, NOT_WRITABLE, TRACKED
 
 EDITED = Reason("edited", CONFLICT, "{place} was edited since we wrote it, and stays. Delete it to get ours again.")
 KEPT = Reason("kept_edited", CONFLICT, "{place} was edited since we wrote it, so it was not removed. It is the user's.")
@@ -65,13 +66,15 @@ class Decisions(NamedTuple):
     removals: dict[Key, ActualState]
     # Paths that hold something of ours that the user edited, and that we now let go of.
     abandoned: set[str]
+    # Paths that held something of ours, and that git now tracks.
+    committed: set[str]
     # Paths that hold something of ours that a later run must remove.
     postponed: set[str]
     findings: list[Finding]
     pages: frozenset[PageEntry] = frozenset()
 
 
-def _place(key: Key) -> str:
+def place_of(key: Key) -> str:
     return (
         f"{key.name} in {key.path}" if key.kind == ENTRY else key.path if key.kind == NODE else f"entry in {key.path}"
     )
@@ -84,7 +87,10 @@ def _is_plugins_own(item: Item, comparison: Comparison) -> bool:
 
 
 class Decider:
-    def __init__(self, paths: Paths, ledger: Ledger, comparer: Comparer, wanted: Wanted) -> None:
+    def __init__(
+        self, paths: Paths, ledger: Ledger, comparer: Comparer, repositories: Repositories, wanted: Wanted
+    ) -> None:
+        self._repositories = repositories
         self._paths = paths
         self._wanted = wanted
         self._revoked = {*wanted.revoked, *(key for item in wanted.items for key in item.replaces)}
@@ -97,7 +103,7 @@ class Decider:
         self._held_back: dict[Claim, set[str]] = defaultdict(set)
         self._held_names: set[str] = set()
         self._out_of_reach: set[tuple[str, str]] = set()
-        self._decisions = Decisions({}, [], {}, set(), set(), [])
+        self._decisions = Decisions({}, [], {}, set(), set(), set(), [])
 
     def decide(self) -> Decisions:
         for item in self._wanted.items:
@@ -176,7 +182,7 @@ class Decider:
             if record and comparison.wanted not in record.digests:
                 is_theirs = all(claim.tool not in ("", item.claim.tool) for claim in record.claims)
                 if is_theirs and any(map(self._wanted.keeps_claim, record.claims)):
-                    return NAME_CLASH.saying(place=_place(comparison.artifact.key))
+                    return NAME_CLASH.saying(place=place_of(comparison.artifact.key))
         return None
 
     def _findings(self, item: Item) -> list[Finding]:
@@ -193,7 +199,7 @@ class Decider:
         if edited:
             # In a folder, the other files are still kept up to date, so only the folder's own finding changes.
             affected = 1 if item.folder else len(item.findings)
-            reason = EDITED.saying(place=_place(edited.artifact.key))
+            reason = EDITED.saying(place=place_of(edited.artifact.key))
             return [
                 *(finding._replace(reason=reason) for finding in item.findings[:affected]),
                 *item.findings[affected:],
@@ -235,9 +241,18 @@ class Decider:
 
     def _hazard(self, key: Key, claim: Claim) -> Reason | None:
         repository = claim.repository if key.path.startswith(claim.repository + "/") else ""
-        return self._comparer.write_checks.obstacle(
-            self._comparer.place_written(key), repository, is_git_file=key.kind == LINE
-        )
+        path, is_git_file = self._comparer.place_written(key), key.kind == LINE and key.path.endswith(EXCLUDE_FILE)
+        if obstacle := self._comparer.write_checks.obstacle(path, repository, is_git_file=is_git_file):
+            return obstacle
+        try:
+            return TRACKED.saying(path=path) if self._is_teams(key, claim) else None
+        except GitUnavailableError as error:
+            return NO_ANSWER.saying(problem=error)
+
+    def _is_teams(self, key: Key, claim: Claim) -> bool:
+        is_inside = claim.repository and key.path.startswith(f"{claim.repository}/") and os.path.isdir(claim.repository)
+        is_candidate = is_inside and not key.path.endswith(EXCLUDE_FILE)
+        return bool(is_candidate) and self._repositories.tracks(self._comparer.place_written(key))
 
     def _occupied(self, item: Item) -> Reason | None:
         comparisons = [self._compare(artifact) for artifact in item.artifacts]
@@ -248,10 +263,10 @@ class Decider:
             key = comparison.artifact.key
             rival = self._granted.get(key, comparison)
             if (rival.wanted, rival.settings) != (comparison.wanted, comparison.settings):
-                return NAME_CLASH.saying(place=_place(key))
+                return NAME_CLASH.saying(place=place_of(key))
             is_free = comparison.is_ours_to_write or comparison.written or comparison.is_as_wanted
             if not (is_free or _is_plugins_own(item, comparison)):
-                return EXISTS.saying(place=_place(key))
+                return EXISTS.saying(place=place_of(key))
         return None
 
     def _claims_on(self, key: Key) -> frozenset[Claim]:
@@ -271,6 +286,8 @@ class Decider:
     def _grant(self, key: Key, comparison: Comparison) -> None:
         stamp = comparison.actual.stamp if comparison.is_as_wanted else None
         value = comparison.artifact.value if isinstance(comparison.artifact, Part) and is_guardrail(key) else None
+        if isinstance(comparison.artifact, Part) and comparison.artifact.is_shareable:
+            value = SHAREABLE
         self._decisions.records[key] = Record(
             frozenset([comparison.wanted]),
             self._claims_on(key),
@@ -286,7 +303,12 @@ class Decider:
 
     def _withdraw(self, key: Key, record: Record) -> None:
         claim = min(record.claims)
-        self._report_missing_projects(record)
+        self._report_missing_projects(key, record)
+        # If git gives no answer, that stops the removal further down.
+        with suppress(GitUnavailableError):
+            if self._is_teams(key, claim):
+                self._decisions.committed.add(key.path)
+                return
         try:
             actual = self._comparer.look(key)
         except UnreadableError as error:
@@ -300,16 +322,20 @@ class Decider:
         is_ours = actual.digest in (*record.digests, EMPTIED) or is_within(key.path, self._paths.runtime)
         if not is_ours or (key not in self._revoked and self._comparer.has_users_settings(key)):
             self._decisions.abandoned.add(key.path)
-            self._report(key, claim, KEPT.saying(place=_place(key)))
+            self._report(key, claim, KEPT.saying(place=place_of(key)))
         elif hazard := self._hazard(key, claim):
             self._postpone(key, record, hazard)
         else:
             self._decisions.removals[key] = actual
 
-    def _report_missing_projects(self, record: Record) -> None:
+    def _report_missing_projects(self, key: Key, record: Record) -> None:
         for claim in sorted(record.claims):
             asked = (claim.resource, claim.repository)
-            if claim.repository and asked not in self._out_of_reach and not os.path.isdir(claim.repository):
+            if not claim.repository or claim.repository in self._ledger.removed or os.path.isdir(claim.repository):
+                continue
+            # Our files may still be in it, and a worktree's ignore lines are within our reach when it is not.
+            self._decisions.abandoned.add(key.path if key.kind != LINE else claim.repository)
+            if asked not in self._out_of_reach:
                 if self._wanted.is_rollback and is_refused(claim.repository):
                     raise MigrationError(
                         f"Cannot roll back {claim.repository}. {PROJECT_REFUSED.detail} Nothing was changed."

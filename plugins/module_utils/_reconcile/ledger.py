@@ -29,8 +29,17 @@ class Ledger:
     sources: dict[tuple[str, str], SourceRecord] = field(default_factory=dict)
     # The path that our files know the home by; "" if unknown.
     home: str = ""
+    # For each project that we followed to another place, where it has been, oldest first.
+    moves: dict[str, list[str]] = field(default_factory=dict)
     saved_at_ns: int = 0
     pages: frozenset[PageEntry] = frozenset()
+    # The worktrees and subfolders that are gone for good. This is found out anew in each run.
+    removed: frozenset[str] = frozenset()
+
+    def first_place(self, path: str) -> str:
+        """Where a path was before its project moved."""
+        moved = max((folder for folder in self.moves if is_within(path, folder)), default="")
+        return self.moves[moved][0] + path.removeprefix(moved) if moved else path
 
     def claims(self) -> set[Claim]:
         return {claim for record in self.records.values() for claim in record.claims}
@@ -93,6 +102,7 @@ def _decode(stored: dict[str, Any], home: str) -> Ledger:
         # Format 1 has none of these.
         {(tool, name): SourceRecord(place(folder), *rest) for tool, name, folder, *rest in stored.get("sources", ())},
         stored.get("home", ""),
+        {place(folder): list(map(place, earlier)) for folder, earlier in stored.get("moves", {}).items()},
         pages=frozenset(PageEntry._make([*it[:5], tuple(it[5]), tuple(it[6])]) for it in stored.get("pages", ())),
     )
 
@@ -126,4 +136,6 @@ def encode(ledger: Ledger, home: str) -> bytes:
         "home": ledger.home,
         **({"pages": sorted(ledger.pages)} if ledger.pages else {}),
     }
+    if ledger.moves:
+        stored["moves"] = {place(folder): list(map(place, earlier)) for folder, earlier in sorted(ledger.moves.items())}
     return json.dumps({**stored, "checksum": digest_value(stored)}, separators=(",", ":")).encode() + b"\n"

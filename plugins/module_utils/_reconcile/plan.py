@@ -12,12 +12,13 @@ from .._agy.entries import grants_access
 from .._agy.paths import HOOKS_FILE, Paths
 from .._base.errors import MigrationError
 from .._base.files import MAX_JSON_BYTES, ancestry, is_within, is_within_any, list_folder, read_bytes
+from .._base.git import Repositories
 from .._model.artifacts import NODE, PRIVATE_MODE, SHARED_MODE, File, Key, Part, Scratch, digest_bytes
 from .._model.history import UNWRITTEN, Record, SourceRecord
 from .comparer import Comparer
 from .decide import Decider, Decisions, Wanted
 from .documents import Document, LineDocument
-from .ignores import lines_that_hide
+from .ignores import NPMIGNORE, lines_that_hide, lines_to_leave
 from .ledger import Ledger, portable
 from .nodes import BYTECODE, FOLDER, current_stamp, type_of
 from .steps import Change, MakeFolder, Plan, Put, Remove, RemoveFolder, Step, is_shared_text
@@ -27,13 +28,16 @@ from .transaction import staging_in
 class Reconciler:
     """One look at the disk. Deciding can be repeated, with other wants, before one set of decisions is planned."""
 
-    def __init__(self, paths: Paths, ledger: Ledger, read_only: Collection[str] = ()) -> None:
+    def __init__(
+        self, paths: Paths, ledger: Ledger, repositories: Repositories, read_only: Collection[str] = ()
+    ) -> None:
+        self._repositories = repositories
         self.paths = paths
         self.ledger = ledger
         self.comparer = Comparer(ledger, read_only)
 
     def decide(self, wanted: Wanted) -> Decisions:
-        return Decider(self.paths, self.ledger, self.comparer, wanted).decide()
+        return Decider(self.paths, self.ledger, self.comparer, self._repositories, wanted).decide()
 
     def limited_to(self, records: dict[Key, Record]) -> Reconciler:
         """For deciding on these alone, with the same look at the disk."""
@@ -49,12 +53,9 @@ class Reconciler:
         home = ledger.home if is_rollback else self.paths.home
         after = Ledger(decisions.records, dict(ledger.originals), set(ledger.folders), sources=sources, home=home)
         after.pages = decisions.pages
+        projects = {claim.project for claim in after.claims()} if ledger.moves else ()
+        after.moves = {it: old for it, old in ledger.moves.items() if any(is_within(each, it) for each in projects)}
         return _Planner(self, decisions, after, is_rollback).plan()
-
-
-def backup_path(paths: Paths, path: str) -> str:
-    place = portable(path, paths.home)
-    return f"{paths.backups}/{digest_bytes(os.fsencode(place))[:12]}-{os.path.basename(path)}"
 
 
 class _Planner:
@@ -81,6 +82,8 @@ class _Planner:
         self._plan.changes += [Change("remove", path, FOLDER) for path in self._plan.leftovers]
         self._queue_parts()
         lists = [it for it in self._comparer.documents.values() if isinstance(it, LineDocument)]
+        # An .npmignore is itself hidden from git.
+        lists.sort(key=lambda it: it.path.endswith(NPMIGNORE))
         settings = [it for it in self._comparer.documents.values() if not isinstance(it, LineDocument)]
 
         # A private file is hidden from git before it appears, and stays hidden until it is gone.
@@ -97,7 +100,7 @@ class _Planner:
             self._plan_document(shared, shared.content)
         self._remove_nodes(late=True)
         self._keep_hidden(lists)
-        for document in lists:
+        for document in reversed(lists):
             self._plan_document(document, document.with_new_lines() if document.puts else document.content)
 
         self._drop_unused_backups()
@@ -106,6 +109,10 @@ class _Planner:
         if self._plan.changes:
             self._check_our_state()
         return self._plan
+
+    def _backup_path(self, path: str) -> str:
+        place = portable(self._before.first_place(path), self._paths.home)
+        return f"{self._paths.backups}/{digest_bytes(os.fsencode(place))[:12]}-{os.path.basename(path)}"
 
     def _queue_parts(self) -> None:
         """Hand each shared file its edits."""
@@ -197,7 +204,7 @@ class _Planner:
         """The file as it was when nothing of ours was in it."""
         path, originals = document.path, self._after.originals
         if path not in self._originals:
-            backup = backup_path(self._paths, path)
+            backup = self._backup_path(path)
             is_first = not self._holds_ours(document, self._before)
             self._originals[path] = self._back_up(document, backup) if is_first else type(document)(backup).content
             if document.needs_tightening and originals.get(path) is not None:
@@ -234,20 +241,21 @@ class _Planner:
         """A private file that stays must stay out of git. If it is now the user's, so is its ignore line."""
         before, after = self._before.records, self._after.records
         waiting = lines_that_hide(self._decisions.postponed, before)
-        given_up = lines_that_hide(self._survivors, before) - {key for it in lists for key in it.puts}
+        given_up = lines_to_leave(self._survivors, before) - {key for it in lists for key in it.puts}
         for key in waiting:
             after.setdefault(key, before[key])
         for key in given_up:
             after.pop(key, None)
+        kept = waiting | given_up
         for document in lists:
-            document.drops = [key for key in document.drops if key not in waiting and key not in given_up]
+            document.drops = [key for key in document.drops if key not in kept]
 
     def _drop_unused_backups(self) -> None:
         in_use = {key.path for key in self._after.records}
         for path in sorted(self._after.originals.keys() - in_use):
             del self._after.originals[path]
-            backup = backup_path(self._paths, path)
-            if os.path.lexists(backup):
+            backup = self._backup_path(path)
+            if os.path.lexists(backup) and backup not in self._removed:
                 self._remove(Remove(backup, current_stamp(backup)))
 
     def _remove(self, step: Step) -> None:
@@ -266,7 +274,7 @@ class _Planner:
 
     def _remove_empty_folders(self, candidates: Iterable[str]) -> None:
         kept = [key.path for key in self._after.records]
-        kept += [backup_path(self._paths, path) for path, mode in self._after.originals.items() if mode is not None]
+        kept += [self._backup_path(path) for path, mode in self._after.originals.items() if mode is not None]
         occupied = {folder for parent in set(map(os.path.dirname, kept)) for folder in ancestry(parent)}
         for folder in sorted(set(candidates) - occupied, reverse=True):
             if os.path.islink(folder) or not os.path.isdir(folder) or self._comparer.is_diverted(folder):

@@ -16,6 +16,10 @@ INSIDE_SOURCE = Reason(
     "target_inside_source", CONFLICT, "A link leads {path} into the source, which we never change. Remove the link."
 )
 NOT_WRITABLE = Reason("not_writable", CONFLICT, "{path} is not a folder that this user can write to. Make it one.")
+TRACKED = Reason(
+    "tracked_by_git", CONFLICT, "git tracks {path}, so we do not write there. Untrack it, or add this to it by hand."
+)
+NO_ANSWER = Reason("git_unavailable", CONFLICT, "We cannot tell whether git tracks or ignores this file: {problem}.")
 
 
 class WriteChecks:

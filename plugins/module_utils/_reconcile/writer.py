@@ -7,6 +7,7 @@ files that the next run, or a rollback, recognises. A run that fails takes its s
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -17,10 +18,10 @@ from .._model.artifacts import File
 from .._model.history import UNWRITTEN, Record
 from .ledger import Ledger, encode
 from .nodes import current_stamp
-from .steps import MakeFolder, Plan, Put
+from .steps import MakeFolder, Plan, Put, Step
 from .transaction import StalePlanError, Transaction, create, discard, hiding, make_hidden_folder, staging_in
 
-__all__ = ["StalePlanError", "apply"]
+__all__ = ["StalePlanError", "apply", "apply_to_checkout"]
 
 
 def apply(plan: Plan, paths: Paths) -> None:
@@ -39,6 +40,22 @@ def apply(plan: Plan, paths: Paths) -> None:
         writer.tidy_up()
     except OSError as error:
         raise _failure(f"Cannot remove {error.filename}", error, "All other changes were made") from error
+
+
+def apply_to_checkout(steps: Sequence[Step]) -> None:
+    """For a converted checkout, whose manifest is one of the steps."""
+    transaction = Transaction(steps)
+    try:
+        for step in steps:
+            transaction.take(step)
+    except MigrationError:
+        transaction.take_back()
+        raise
+    except OSError as error:
+        outcome = "Nothing was changed" if transaction.take_back() else "Some changes were made"
+        raise _failure(f"Cannot write {step.path}", error, outcome) from error
+    finally:
+        transaction.discard_staging()
 
 
 def _failure(what: str, error: OSError, outcome: str) -> MigrationError:
@@ -154,5 +171,6 @@ def _intent(before: Ledger, after: Ledger) -> Ledger:
         after.staging,
         {**sources, **before.sources},
         before.home or after.home,
+        before.moves,
         pages=before.pages,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
@@ -11,6 +12,8 @@ from .programs import become
 _PREFIX = "AGY_MIGRATE_ENV_"
 # A shell may drop a variable whose name is not an identifier, so such a name travels in hexadecimal.
 _HEX_PREFIX = "AGY_MIGRATE_HEX_"
+# Names a private file that has the server's arguments and variables, so that they need not be in a repository.
+STORE = "AGY_MIGRATE_STORE"
 
 
 def carrier(name: str) -> str:
@@ -31,17 +34,39 @@ def expand(text: str, variables: dict[str, str]) -> str:
     return "".join(expanded) + tail
 
 
-def main(*command: str) -> None:
+def carried(variables: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The inherited variables, and the server's own."""
     inherited, own = {}, {}
-    for name, value in os.environ.items():
+    for name, value in variables.items():
         if name.startswith(_PREFIX):
             own[name.removeprefix(_PREFIX)] = value
         elif name.startswith(_HEX_PREFIX):
             own[bytes.fromhex(name.removeprefix(_HEX_PREFIX)).decode()] = value
         else:
             inherited[name] = value
+    return inherited, own
+
+
+def main(*command: str) -> None:
+    inherited, own = carried(dict(os.environ))
+    expands = True
+    if path := inherited.pop(STORE, None):
+        try:
+            with open(path, "rb") as stream:
+                stored = json.load(stream)
+        except (OSError, ValueError):
+            sys.exit(f"agy-migrate: cannot start the MCP server {command[0]}: {path} is unreadable. Migrate again.")
+        command, own, expands = (
+            (*command[:1], *stored["args"], *command[1:]),
+            {**stored["env"], **own},
+            stored["expands"],
+        )
+
+    def filled(text: str) -> str:
+        return expand(text, inherited) if expands else text
+
     environment = {**inherited, "CLAUDE_PROJECT_DIR": os.getcwd()}
-    environment.update((name, expand(value, inherited)) for name, value in own.items())
-    cause = become([expand(word, inherited) for word in command], environment)
+    environment.update((name, filled(value)) for name, value in own.items())
+    cause = become(list(map(filled, command)), environment)
     # The command as written: its expansion may hold a secret.
     sys.exit(f"agy-migrate: cannot start the MCP server {command[0]}: {cause}")

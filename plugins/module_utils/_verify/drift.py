@@ -10,7 +10,7 @@ from .._base.files import is_within
 from .._base.git import GitUnavailableError
 from .._model.artifacts import ENTRY, LINE, NODE, Key
 from .._model.findings import CONFLICT, INVALID, OTHER, Reason, Subject
-from .._model.history import UNWRITTEN, Record
+from .._model.history import SHAREABLE, UNWRITTEN, Record
 from .._reconcile.comparer import Comparer
 from .._reconcile.decide import DECLINED
 from .._reconcile.ledger import Ledger
@@ -46,6 +46,10 @@ def check_drift(inspection: Inspection, ledger: Ledger) -> None:
         repositories = {claim.repository for claim in record.claims}
         if key.kind == LINE or key.path in unreadable or not any(not it or os.path.isdir(it) for it in repositories):
             continue
+        with suppress(GitUnavailableError):
+            # A pull has put the team's file in the place of ours.
+            if any(it and is_within(key.path, it) for it in repositories) and inspection.repositories.tracks(key.path):
+                continue
         with inspection.reading(file_subject(min(record.claims).resource, key.path)):
             _compare(inspection, key, record, comparer)
     _check_ignored(inspection, ledger, comparer)
@@ -85,14 +89,18 @@ def _is_meant_to_be_edited(paths: Paths, path: str) -> bool:
 
 
 def _check_ignored(inspection: Inspection, ledger: Ledger, comparer: Comparer) -> None:
-    """What the migration gave a line in .git/info/exclude is private, whatever it holds."""
+    """What the migration gave a line in .git/info/exclude is private, unless the line says otherwise."""
     for path in sorted({key.path for key in ledger.records} | ledger.folders):
         repository = inspection.repositories.around(os.path.dirname(path)) if WORKSPACE_FOLDER in path else None
         if not (repository and os.path.lexists(path)):
             continue
         with suppress(GitUnavailableError), inspection.reading(file_subject(OTHER, repository.exclude_file)):
             line = Key(LINE, repository.exclude_file, (), repository.exclude_line(path))
-            if line in ledger.records:
+            if (
+                line in ledger.records
+                and ledger.records[line].value != SHAREABLE
+                and _holds_ours(path, ledger, comparer)
+            ):
                 subject = file_subject(min(ledger.records[line].claims).resource, path)
                 # A JSON file that we only add to is excluded for naming this home. Its own check looks for secrets.
                 is_our_file = Key(NODE, path) in ledger.records and not os.path.islink(path)
@@ -100,3 +108,8 @@ def _check_ignored(inspection: Inspection, ledger: Ledger, comparer: Comparer) -
                 check(inspection, subject)
                 if comparer.look(line).digest is None:
                     inspection.report(subject, NOT_IGNORED.saying(file=line.path))
+
+
+def _holds_ours(path: str, ledger: Ledger, comparer: Comparer) -> bool:
+    entries = [key for key in ledger.records if key.path == path and key.kind != NODE]
+    return not entries or any(comparer.look(key).digest in ledger.records[key].digests for key in entries)

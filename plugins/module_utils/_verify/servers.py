@@ -6,7 +6,7 @@ import os
 import re
 from typing import Any
 
-from .._agy import shapes
+from .._agy import shapes, stored_servers
 from .._agy.paths import SERVERS_FILE, SERVERS_KEY
 from .._formats.values import as_list, as_map, as_strings, as_text
 from .._model.findings import INVALID, Reason, Subject
@@ -51,6 +51,10 @@ def _settings(server: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def _check_server(inspection: Inspection, scope: Scope, subject: Subject, server: dict[str, Any]) -> None:
+    if store := stored_servers.file_of(server):
+        check_runtime(inspection, subject, store)
+        check_private(inspection, subject._replace(source=store))
+        server = stored_servers.whole(server)
     words = [server.get("command", ""), *server.get("args", ())]
     env = {name: as_text(value) for name, value in server.get("env", {}).items()}
     is_launched = words[2:3] == ["launcher"] and len(words) > 3 and is_starter(words[1])

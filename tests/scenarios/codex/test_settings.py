@@ -203,9 +203,9 @@ def test_layers_merge_field_by_field_and_only_in_trusted_projects(home):
     result = home.apply(include_repos=True)
     users = {"command": "db", "env": {"A": "user", "B": "b"}}
     assert servers(home) == {"db": users}
-    assert servers(home, "shop/.agents/mcp_config.json") == {"db": {**users, "args": ["shop"]}}
+    assert home.servers("shop/.agents/mcp_config.json") == {"db": {**users, "args": ["shop"]}}
     nested = {**users, "args": ["shop"], "cwd": str(home / "shop/api/data")}
-    assert servers(home, "shop/api/.agents/mcp_config.json") == {"db": nested}
+    assert home.servers("shop/api/.agents/mcp_config.json") == {"db": nested}
     assert result.reason("db", source=str(home / "stranger/.codex/config.toml")) == "untrusted_project"
     assert home.names("stranger") == [".codex", ".git"]
 

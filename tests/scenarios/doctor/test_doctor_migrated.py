@@ -170,3 +170,18 @@ def test_a_credential_that_a_copied_script_needs_keeps_the_folder(home, doctor):
     link.unlink()
     home.write(link, "KEY=1\n", 0o600)
     assert reasons_to_keep(doctor) == []
+
+
+def test_the_teams_files_in_the_place_of_ours_are_no_fault(home, shop, doctor):
+    files = [home.write(shop / ".agents/mcp_config.json", {"mcpServers": {}}), shop / ".agents/skills/release/SKILL.md"]
+    files[1].write_text(files[1].read_text() + "The team's.\n")
+    git(shop, "add", "-f", *files)
+    assert doctor().news == []
+
+
+def test_a_servers_stored_settings_are_checked(home, shop, doctor):
+    (store,) = (home / STATE / "servers").iterdir()
+    store.chmod(0o644)
+    assert doctor().news == ["open_to_others"]
+    store.unlink()
+    assert "runtime_missing" in doctor().news

@@ -44,3 +44,23 @@ def test_a_test_that_cannot_run_is_an_error_and_leaves_nothing(
     with pytest.raises(MigrationError, match=message):
         smoke(Agy(options_from(home.arguments)), model, 30)
     assert os.listdir(tmp_path / "scratch") == []
+
+
+@pytest.mark.parametrize(
+    ("modes", "server", "others"),
+    [
+        ([], True, True),
+        (["ignores_git_excluded"], False, False),
+        (["starts_no_servers"], None, True),
+        (["ignores_git_excluded", "starts_no_servers"], None, False),
+        (["loads_nothing"], None, None),
+    ],
+    ids=str,
+)
+def test_it_tells_which_kinds_load_when_git_excludes_them(home, install, modes, server, others):
+    install(*modes)
+    result = smoke(Agy(options_from(home.arguments)), None, 30)
+    expected = {"server": server, **dict.fromkeys(("rule", "instructions", "skill", "plugin"), others)}
+    assert result["loads_git_excluded"] == expected
+    warned = {it["kind"] for it in result["findings"] if it["outcome"] == "adapted"}
+    assert warned == {kind for kind, loads in expected.items() if loads is False}

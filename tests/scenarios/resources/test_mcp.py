@@ -52,12 +52,31 @@ def test_a_server_arrives_in_agys_shape(home, source, expected):
         ({"type": "ws", "url": "wss://a.test"}, "websocket"),
         ({"type": "http", "url": "https://a.test", "headersHelper": "get"}, "headers_helper"),
         ({"command": "npx", "args": ["-y", "agy-mcp-server@latest"]}, "wraps_agy"),
+        ({"command": "uv", "args": ["--directory", "/srv/x", "run", "antigravity-mcp"]}, "wraps_agy"),
+        ({"command": "/opt/bin/agy-mcp-server"}, "wraps_agy"),
+        ({"command": "agy", "args": ["mcp"]}, "wraps_agy"),
     ],
 )
 def test_a_server_that_cannot_move_does_not_stop_the_rest(home, source, reason):
     home.state(mcpServers={"odd": source, "fine": {"command": "a"}})
     assert home.apply().reason("odd") == reason
     assert list(servers(home)) == ["fine"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "files /srv/agy-mcp-server",
+        "npx -y @modelcontextprotocol/server-filesystem /srv/agy-mcp-server",
+        "uvx mcp-server-git --repository /srv/agy-mcp-server",
+        "uv --directory /srv/agy-mcp-server run docs",
+    ],
+)
+def test_a_server_that_is_only_given_a_wrappers_folder_moves(home, line):
+    command, *args = line.split()
+    home.state(mcpServers={"files": {"command": command, "args": args}})
+    assert home.apply().reason("files") == "migrated"
+    assert servers(home) == {"files": {"command": command, "args": args}}
 
 
 def test_variables_are_expanded_at_launch_and_never_onto_disk(home, monkeypatch):
@@ -104,7 +123,7 @@ def test_the_users_server_is_the_global_one_and_a_projects_stays_in_the_project(
 
     home.apply(include_repos=True)
     assert servers(home)["github"]["env"] == {"TOKEN": "mine"}
-    assert servers(home, app / ".agents/mcp_config.json")["github"]["env"] == {"TOKEN": TOKEN}
+    assert home.servers(app / ".agents/mcp_config.json")["github"]["env"] == {"TOKEN": TOKEN}
     assert home.mode(app / ".agents/mcp_config.json") == 0o600
     assert git(app, "status", "--porcelain") == ""
 

@@ -100,9 +100,9 @@ def test_an_unplugged_drive_is_not_a_deletion(home, tmp_path):
     project = home.project(tmp_path / "drive/app")
     home.note(project, "fact", "A fact.")
     home.apply(include_repos=True)
-    shutil.move(tmp_path / "drive", tmp_path / "away")
+    shutil.move(tmp_path / "drive", tmp_path / ".away")
     assert not home.apply(include_repos=True).changes_beyond_the_note
-    shutil.move(tmp_path / "away", tmp_path / "drive")
+    shutil.move(tmp_path / ".away", tmp_path / "drive")
     home.roll_back()
     assert home.names(project) == [".git"]
 
@@ -171,7 +171,7 @@ def test_what_the_link_cannot_carry_becomes_a_rule(home, rules):
     home.apply(include_repos=True)
     found = {rule["body"].split()[-1]: rule.get("globs") for rule in rules(app / ".agents/rules").values()}
     assert found == {"A": None, "B": None, "C": None, "D": "**/api/**"}
-    assert git(app, "ls-files", "-oi", "--exclude-standard") == ".agents/rules/instructions-claude-local.md\n"
+    assert git(app, "ls-files", "-o", "--exclude-standard") == ""
 
 
 def test_instructions_above_a_repository_apply_there_only(home, rules):

@@ -85,6 +85,10 @@ class Budget:
         self._rules[_GLOBAL] += self._triggered_in(f"{os.path.dirname(paths.settings)}/rules")
         for folder in {it.path for it in self._context.setup.trusted_folders if options.covers(it.path)}:
             self._rules[folder] = [*self._plain_in(folder), *self._in(f"{folder}/{WORKSPACE_FOLDER}")]
+        setup = self._context.setup
+        for project in {it.project for it in setup.instruction_files} | {it.project for it in setup.instructions}:
+            if project and takes_instructions(self._context, project):
+                self._rules[project.path] = [it for it in self._rules[project.path] if not _is_converted(it.origin)]
 
     def _in(self, folder: str) -> Iterator[_Rule]:
         if os.path.isdir(folder):
@@ -124,6 +128,13 @@ class Budget:
                 count = size // (MAX_RULE_BYTES - 1000) + 1
                 part = _Rule(size // count + _EXTRA_BYTES_PER_FILE, it.origin)
                 self._rules[it.project.path if it.project else _GLOBAL] += [part] * count
+
+
+def _is_converted(path: str) -> bool:
+    """A team's conversion stands for the instructions, which are counted as such."""
+    if os.path.islink(path):
+        return os.readlink(path) == "CLAUDE.md"
+    return f"/{WORKSPACE_FOLDER}/rules/instructions-" in path and MARKER in (read_text(path) or "")
 
 
 def shrunk_origins(context: Context) -> set[str]:

@@ -9,8 +9,9 @@ from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from ..._agy.paths import WORKSPACE_FOLDER
+from ..._base.files import is_within
 from ..._base.git import GitUnavailableError
-from ..._model.artifacts import SHARED_MODE, Artifact, Claim, File, Item
+from ..._model.artifacts import SHARED_MODE, Artifact, Claim, File, Item, Key, Part, member
 from ..._model.findings import HELD, UNSUPPORTED, UNTRUSTED, Finding, Reason
 from ..._model.options import INCLUDE_REPOS
 from ..._model.setup import Project
@@ -66,21 +67,28 @@ class Destination:
         """The item for something made from one source file. It is as private as that file."""
         claim = self.claim(finding.subject.resource, finding.subject.source, tool)
         item = Item(claim, [finding], artifacts, folder=folder)
-        if self.project and not is_personal and self._is_tracked(self.project, finding.subject.source):
+        if self.project and not is_personal and self.is_tracked(finding.subject.source):
             item.artifacts = [replace(it, mode=SHARED_MODE) if isinstance(it, File) else it for it in artifacts]
         elif self.project:
             item.private = [artifact.path for artifact in artifacts]
         return item
 
-    def _is_tracked(self, project: Project, path: str) -> bool:
+    def is_tracked(self, path: str) -> bool:
+        """Whether the project's repository tracks the file that this path leads to."""
+        real, root = self._context.setup.real_path(path), self.project.repository if self.project else ""
         try:
-            return self._context.repositories.at(project.repository).tracks(self._context.setup.real_path(path))
+            return bool(root) and is_within(real, root) and self._context.repositories.tracks(real)
         except GitUnavailableError:
             return False
 
     def reference(self, path: str, start: str) -> str:
         """A repository moves between machines, so paths in it are relative."""
         return os.path.relpath(path, start) if self.project else path
+
+
+def left_to_the_team(context: Context, key: Key) -> Part:
+    """Holds the claim of an item that gave way, so that it comes back when the team's file goes."""
+    return member(context.paths.team_files, ("tracked",), {"path": key.path + f"#{key.name}" * bool(key.name)})
 
 
 def by_project(items: Iterable[T]) -> dict[Project | None, list[T]]:

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
+from ..._agy.admin import plugins_disabled
+from ..._agy.names import MEMORY_PLUGIN, PERSONAL_PLUGIN, distinct_slugs, fingerprint, slug
 from ..._agy.paths import SERVERS_FILE, SERVERS_KEY
 from ..._base.errors import UnreadableError
 from ..._base.files import read_object
@@ -19,14 +20,16 @@ from ..._model.options import PROMOTE_PROJECT_MCP
 from ..._model.setup import Project, Server
 from ..._runtime.rules.names import sanitised
 from .context import Context
-from .destination import by_project
+from .destination import Destination, by_project
 
 
 def plugin_folders(context: Context) -> dict[tuple[Project | None, str], str]:
     """The folder name of each plugin, by its project and id."""
     names = {}
     for project, plugins in by_project(context.setup.plugins).items():
-        slugs = distinct_slugs([plugin.name for plugin in plugins], "plugin", [MEMORY_PLUGIN])
+        slugs = distinct_slugs(
+            [plugin.name for plugin in plugins], "plugin", [MEMORY_PLUGIN, *[PERSONAL_PLUGIN] * bool(project)]
+        )
         names.update({(project, plugin.id): name for plugin, name in zip(plugins, slugs)})
     return names
 
@@ -92,6 +95,15 @@ def promoted_names(context: Context) -> dict[tuple[Project, str], str]:
     }
 
 
+def goes_to_personal_plugin(context: Context, server: Server) -> bool:
+    """We never write in the team's file. A server that it lacks gets a plugin beside it, and so another name."""
+    destination = Destination(context, server.project)
+    file = f"{destination.folder}/{SERVERS_FILE}"
+    is_promoted = (server.project, server.name) in context.once(promoted_names)
+    is_displaced = not is_promoted and destination.is_tracked(file) and server.name not in installed_servers(file)
+    return is_displaced and not plugins_disabled(context.options.agy_admin_dir)
+
+
 def installed_servers(path: str) -> dict[str, Any]:
     with suppress(UnreadableError):
         return as_map(as_map(read_object(path)).get(SERVERS_KEY))
@@ -120,6 +132,10 @@ def _global_names(context: Context) -> dict[str, str]:
         if name and not policy.against_server([server.name], of_source(server)):
             names[name] = server.name
     names.update(_of_plugins_left_alone(context))
+    personal = [server.name for server in setup.servers if server.project and goes_to_personal_plugin(context, server)]
+    written = context.history.written_by("mcp", f"{PERSONAL_PLUGIN}/{SERVERS_FILE}")
+    left_alone = [key.name for key, claim in written if not context.options.covers(claim.project)]
+    names.update({f"{PERSONAL_PLUGIN}_{name}": name for name in (*personal, *left_alone)})
     for plugin in setup.plugins:
         folder = context.once(plugin_folders)[plugin.project, plugin.id]
         prefix = "" if plugin.hooks.is_from_codex else f"plugin:{plugin.name}:"

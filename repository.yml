@@ -1,0 +1,3 @@
+---
+- name: Convert a repository
+  ansible.builtin.import_playbook: playbooks/repository.yml
