@@ -122,7 +122,7 @@ def test_rules_that_wait_for_a_review_are_not_applied(home, build):
 def test_a_damaged_record_is_replaced_and_a_link_is_not_followed(build, tmp_path):
     path, record = build(), tmp_path / "record.json"
     record.write_text(json.dumps({"name": "laptop", "users": 1}))
-    kit.run(path, "plan", "--record", record, "--name", "laptop")
+    assert "is started anew" in kit.run(path, "plan", "--record", record, "--name", "laptop").output
     assert kit.record_in(record)["status"] == "pending"
     (tmp_path / "link").symlink_to(record)
     assert "not a plain file" in kit.run(path, "plan", "--record", tmp_path / "link", code=1).output

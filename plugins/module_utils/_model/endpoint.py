@@ -19,7 +19,9 @@ _DEFAULT_PORTS = {"http": "80", "https": "443"}
 _DEFAULT_VALUE = re.compile(r"\$\{\w+:-([^{}]*)\}")
 # Not `name@npm:other` or `name@github:other`, which are other packages.
 _VERSION = re.compile(r"(?<=.)(?:@|==)[\w.^~+-]+$")
-_NO_QUESTIONS = ("-y", "--yes")
+# Of npx and Python. They do not change what runs.
+_PLAIN_FLAGS = ("-y", "--yes", "-m")
+_FILE = re.compile(r"[/.~$].*|[^@].*\.(?:[cm]?js|ts|py|rb|php|sh)")
 
 
 class Endpoint(NamedTuple):
@@ -51,7 +53,7 @@ def package(word: str) -> str:
 
 
 def without_flags(words: Sequence[str]) -> list[str]:
-    return [word for word in words if word not in _NO_QUESTIONS]
+    return [word for word in words if word not in _PLAIN_FLAGS]
 
 
 def _starts_with(words: Sequence[str], pattern: Sequence[str]) -> bool:
@@ -67,7 +69,7 @@ def _starts_with(words: Sequence[str], pattern: Sequence[str]) -> bool:
 
 def _is_word(word: str, pattern: str, is_program: bool) -> bool:
     """To npx, `owner/name` is a repository and no file."""
-    is_file = word.startswith(("/", ".", "~", "$")) or (is_program and not word.startswith("@"))
+    is_file = _FILE.fullmatch(word) or (is_program and not word.startswith("@"))
     forms = (os.path.normpath(word), os.path.basename(word)) if is_file else (word,)
     return any(fnmatchcase(it.lower(), pattern.lower()) for form in forms for it in (form, package(form)))
 

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 from ...module_utils._base.errors import MigrationError
 from ...module_utils._entry.accounts import discovery_arguments
-from ...module_utils._entry.arguments import MIGRATION_SPEC, policy_from
+from ...module_utils._entry.arguments import MIGRATION_SPEC
 from ...module_utils._model.options import select_resources
 from ...module_utils._report.record import Json
+from .._rollout.settings import plain
 from .._rollout.toml import packed_toml_library
 
 
 def kit_variables(settings: Mapping[str, Any]) -> Json:
-    """What would fail on every laptop fails here. Nothing of the controller's goes in."""
+    """Nothing of the controller's goes in."""
     if settings["state"] != "present":
         raise MigrationError("a kit has no agy_migrate_state. Its commands detach and rollback choose one.")
     if not select_resources(settings["only"], settings["skip"]):
         raise MigrationError("no resource is selected.")
-    # Plain values, without Ansible's own types. YAML may have made a date of one.
-    settings = json.loads(json.dumps(settings, default=str))
-    policy_from(settings["policy"])
+    settings = plain(settings)
     names = (*MIGRATION_SPEC, "only", "skip", "run_agy", "extra_path")
     modules = {name: settings[name] for name in names if settings.get(name) is not None}
     if "codex" in settings["sources"]:

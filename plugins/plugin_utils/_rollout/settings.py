@@ -13,6 +13,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.module_utils.common.yaml import yaml_load
 
 from ...module_utils._base.errors import MigrationError
+from ...module_utils._entry.arguments import policy_from
 from ...module_utils._report.names import PREFIX
 
 try:
@@ -65,6 +66,12 @@ def _check_policy(policy: Mapping[str, Any]) -> None:
     errors = jsonschema.Draft202012Validator(schema).iter_errors(policy)
     if problems := [f"agy_migrate_policy{error.json_path[1:]}: {_problem(error)}" for error in errors]:
         raise MigrationError(f"{'; '.join(problems)}. See schemas/policy.schema.json.")
+    policy_from(plain(policy))
+
+
+def plain(values: Any) -> Any:
+    """As a module would get them: without Ansible's own types, or a date that YAML has made."""
+    return json.loads(json.dumps(values, default=str))
 
 
 def _problem(error: Any) -> str:
