@@ -117,7 +117,11 @@ def check_approval(line):
 TARGETS = {
     "approval": (
         check_approval,
-        ["cd a && CI=1 timeout 5 make 'b c' \"d\" 2>&1 | head -5; cat e >/dev/null || true", "cat ../a ~/b\nsudo rm *"],
+        [
+            "cd a && CI=1 timeout 5 make 'b c' \"d\" 2>&1 | head -5; cat e >/dev/null || true",
+            "cat ../a ~/b\nsudo rm *",
+            "# a b\nstdbuf -oL make | cut -d: -f1",
+        ],
     ),
     "jsonc": (check_jsonc, ['\ufeff{\r\n\t"a": [1, null], // b\n /* c */ "d": {"e": "\\n"},\n}', "[1 /**/, 2, //\n3]"]),
     "frontmatter": (

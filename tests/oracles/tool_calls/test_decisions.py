@@ -358,4 +358,22 @@ def test_nothing_is_approved_that_claude_code_would_not_run(tmp_path):
     ] == []
     run = [case for case in cases if case.theirs == "run"]
     print("approved", sum(case.ours == "run" for case in run), "of", len(run))
-    assert sum(case.ours == "run" for case in run) > 0.7 * len(run)
+    assert sum(case.ours == "run" for case in run) > 0.8 * len(run)
+
+
+APPROVED_TOO = (
+    *("make | cut -d: -f1", "make && sha256sum README.md", "make | tac | nl", "timeout 30 make 2>&1 | tail -20"),
+    *("nice make | head", "stdbuf -oL make", "# Build it\nmake", "make\n# Then\ngit status", "mkdir lib && git status"),
+)
+NEAR_MISSES = (
+    *("make | cut -f1 ../other/notes", "make && tac ../other/notes", "CI=1 make | head", "timeout 5 aws | head"),
+    *("stdbuf -oL touch .git/config", "# Build it\nmake | head", "# IFS=x =ls ~[a\nmake", "# make\naws"),
+    *("touch HEAD && git status", "mkdir -p objects refs && git status"),
+)
+
+
+def test_the_edges_of_approval(home):
+    home.settings(permissions={"allow": [f"Bash({it}:*)" for it in ("make", "git", "mkdir", "touch")]})
+    cases = approved(home, furnished(home), [*APPROVED_TOO, *NEAR_MISSES])
+    expected = [(it, "run", "run") for it in APPROVED_TOO] + [(it, "ask", "ask") for it in NEAR_MISSES]
+    assert cases == expected

@@ -34,6 +34,8 @@ def commands(line: str) -> list[PlainCommand] | None:
         if line[at] == " ":
             command.is_evenly_spaced &= not (command.words and line.startswith("  ", at))
             at += 1
+        elif not command.words and (length := _comment(line, at)):
+            at += length
         elif operator := next((it for it in _OPERATORS if line.startswith(it, at)), ""):
             command.ending = operator
             found.append(PlainCommand())
@@ -47,6 +49,13 @@ def commands(line: str) -> list[PlainCommand] | None:
             return None
     is_whole = all(it.words and it.words[0].text not in (*_KEYWORDS, *_MORE_KEYWORDS) for it in found)
     return found if is_whole else None
+
+
+def _comment(line: str, at: int) -> int:
+    """A whole line, with nothing in it that a shell would act on if it took the `#` for a command."""
+    text, ending, _rest = line[at:].partition("\n") if line[at] == "#" else ("", "", "")
+    is_whole = ending and line[at - 1 : at] in ("", "\n")
+    return len(text) + 1 if is_whole and all(it.isalnum() or it in " _-.,:/" for it in text[1:]) else 0
 
 
 def _redirection(line: str, at: int) -> int:

@@ -37,11 +37,9 @@ _FILTERS = {
     "sort": "-n -r -u",
     "uniq": "-c",
     "grep": "-i -v -n -c -E -F -w -o -q",
-    "cat": "",
+    "cut": "-d -f -c",
     "ls": "-l -a -la",
-    "pwd": "",
-    "true": "",
-    "echo": "",
+    **dict.fromkeys(("cat", "tac", "nl", "rev", "fold", "md5sum", "sha256sum", "pwd", "true", "echo"), ""),
 }
 
 
@@ -58,7 +56,7 @@ def approves(specifiers: list[str | None], line: str, folder: str, home: str, wo
     if any(patterns(specifier or "") == [[line.strip()]] for specifier in specifiers):
         return True
     covered = [_is_covered(command, ways) for command in commands]
-    is_bare = all(len(wrappers.starts(command.words)) == 1 for command in commands)
+    is_bare = all(_is_bare(command.words) for command in commands)
     if not (is_bare and line.isascii()) or set(line.strip()) & set("\n~\\"):
         # In such a line Claude Code wants a rule even for a harmless command.
         return all(covered)
@@ -87,7 +85,14 @@ def _stripped(words: list[Word]) -> list[Word]:
     written = [word.written for word in words[:2]]
     if len(words) > 2 and written[0] == "timeout" and written[1].removesuffix("s").removesuffix("m").isdecimal():
         return words[2:]
+    if len(words) > 2 and written[0] == "stdbuf" and written[1] in ("-oL", "-o0"):
+        return words[2:]
     return words[1:] if len(words) > 1 and written[0] in ("time", "nice", "nohup") else words
+
+
+def _is_bare(words: list[Word]) -> bool:
+    layers = len(wrappers.starts(words))
+    return layers == 1 or (layers == 2 and words[0].written in ("timeout", "nice", "nohup"))
 
 
 def _has_plain_value(assignment: Word) -> bool:
@@ -100,6 +105,8 @@ def _needs_no_rule(words: list[Word]) -> bool:
     options = {it for it in arguments if it.startswith("-")}
     if program in ("head", "tail"):
         options = {it for it in options if not it[1:].isdecimal()}
+    elif program == "cut":
+        options = {it[:2] for it in options}
     takes_operands = program not in ("pwd", "true", "uniq") or len(options) == len(arguments)
     is_known = program in _FILTERS and options <= set(_FILTERS[program].split()) and takes_operands
     is_literal = words[0].written == program and not any(word.is_glob or "\n" in word.text for word in words)
@@ -126,7 +133,17 @@ def _stays_in_bounds(commands: list[PlainCommand], folder: str, home: str, works
         # Another folder may be another repository, with hooks of its own.
         elif len(folders) > 1 and (program == "git" or shell_files.changes_files(program)):
             return False
-    return workspace.holds(folder)
+    return workspace.holds(folder) and not _forges_a_repository(commands)
+
+
+def _forges_a_repository(commands: list[PlainCommand]) -> bool:
+    """git takes a folder with these names for a repository, and runs its hooks."""
+    calls = [wrappers.unwrapped(command.words) for command in commands]
+    changed = [word for it in calls if shell_files.changes_files(wrappers.program_of(it[0])) for word in it[1:]]
+    parts = {part for word in changed for part in word.text.lower().split("/")}
+    return any(wrappers.program_of(it[0]) == "git" for it in calls) and bool(
+        parts & {"head", "objects", "refs", "hooks"}
+    )
 
 
 def _is_literal(command: PlainCommand) -> bool:
@@ -137,7 +154,8 @@ def _is_literal(command: PlainCommand) -> bool:
         return False
     if wrappers.inner_lines(words) or wrappers.assigned(layers[-1][0]) or any(it[0].is_glob for it in layers):
         return False
-    is_run_elsewhere = len(layers) > 1 and any(it.text.startswith("-") for it in words[: -len(layers[-1])])
+    looked_through = _stripped(words)
+    is_run_elsewhere = any(it.text.startswith("-") for it in looked_through[: -len(layers[-1])])
     sets_others = any(wrappers.assigned(it[0]) not in ("", *_HARMLESS_VARIABLES) for it in layers)
     return not (is_run_elsewhere or sets_others)
 
