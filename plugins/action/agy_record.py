@@ -10,7 +10,6 @@ from typing import Any
 
 from ansible.plugins.action import ActionBase
 
-from ..module_utils._base.errors import MigrationError
 from ..module_utils._formats.values import printable
 from ..module_utils._report.record import (
     Failure,
@@ -25,7 +24,6 @@ from ..module_utils._report.record import (
 from ..module_utils._report.statuses import FAILED, MIGRATE
 from ..plugin_utils._rollout.action import POSITION
 from ..plugin_utils._rollout.progress import HOST, UserProgress, failure_in, message_of
-from ..plugin_utils._rollout.review import Review
 
 _OF_ANSIBLE = ("failed", "exception", "msg", "warnings", "deprecations")
 
@@ -57,21 +55,15 @@ def _with_this_user(host: Json, account: Json, variables: dict[str, Any]) -> Jso
     user = user_record(host, account["name"], progress.results, progress.failure)
     if account["discovered"] and has_no_setup(user):
         return host
-    if account["review_dir"] and not progress.failure and (proposal := progress.results["plan"].get("proposal")):
-        try:
-            user = _under_review(user, Review(account["review_dir"], host["name"], account["user"]), proposal)
-        except (MigrationError, OSError) as error:
-            user = {**user, "status": FAILED, "error": f"The proposal could not be collected for review: {error}"}
+    if not progress.failure and (review := progress.results.get("plan", {}).get("review")):
+        user = _under_review(user, review)
     return with_user(host, user, account_in(progress.results).get("host"))
 
 
-def _under_review(user: Json, review: Review, proposal: Json) -> Json:
+def _under_review(user: Json, review: Json) -> Json:
     """The findings point at the proposal on the host, which does not count while the controller has the review."""
+    if "error" in review:
+        return {**user, "status": FAILED, "error": review["error"]}
     detail = "It is applied once it is in the user's file in the review folder's approved/."
-    files = {
-        "undecided": review.collect(proposal),
-        "proposed": str(review.proposed) if review.proposed.exists() else None,
-        "approved": str(review.approved) if review.approved.exists() else None,
-    }
     findings = [{**it, "detail": detail} if it["reason"] == "proposed" else it for it in user["findings"]]
-    return {**user, "review": files, "findings": findings}
+    return {**user, "review": dict(review), "findings": findings}

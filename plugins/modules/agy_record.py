@@ -12,7 +12,6 @@ version_added: 1.1.0
 description:
   - A task of the role C(devfleet.antigravity.agy_migrate), and not meant for use outside it.
   - Adds one user to the host's record or, outside the loop over users, what stopped the host.
-  - Collects the user's proposal in C(agy_migrate_review_dir) on the controller, in check mode too.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 options:
   purpose:

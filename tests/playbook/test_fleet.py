@@ -5,13 +5,14 @@ import os
 import re
 import shlex
 import sys
+import tempfile
 from getpass import getuser
 
 import pytest
 
 from tests.support import ansible
 from tests.support.home import MCP, git
-from tests.support.sshd import ADDRESS, free_port
+from tests.support.sshd import ADDRESS, Sshd, free_port
 
 
 def asleep():
@@ -167,6 +168,28 @@ def test_only_what_a_reviewer_approved_is_applied(fleet):
     approved.unlink()
     fleet.run(**options)
     assert sorted(home.allowed()) == sorted(applied)
+
+
+def test_no_log_has_the_arguments_of_a_rule_under_review(fleet):
+    home, review, log = fleet.add("ana"), fleet.folder / "review", fleet.folder / "ansible.log"
+    home.settings(permissions={"allow": ["Bash(./deploy.sh hunter)", "Bash(sqlplus scott/tiger@db:*)"]})
+    (review / "approved").mkdir(parents=True)
+    (review / f"approved/ana@{getuser()}.yml").write_text(json.dumps({"allow": ["Bash(./deploy.sh hunter)"]}))
+    options = {"review_dir": review, "apply_permissions": True, "only": "permissions"}
+    with tempfile.TemporaryDirectory() as folder, Sshd(folder, [getuser()], SetEnv=f"HOME={folder}") as sshd:
+        fleet.hosts["ana"] = {
+            **sshd.host_variables(getuser()),
+            **ansible.role_variables(**home.arguments),
+            "ansible_remote_tmp": f"{folder}/tmp",
+            "ansible_python_interpreter": sys.executable,
+        }
+        run = fleet.run("-vvv", "--diff", env={"ANSIBLE_LOG_PATH": str(log)}, **options)
+    proposed = review / f"proposed/ana@{getuser()}.yml"
+    assert home.allowed() == ["Bash(./deploy.sh hunter)"]
+    assert ("tiger" in proposed.read_text(), proposed.stat().st_mode & 0o777) == (True, 0o600)
+    assert fleet.report["hosts"][0]["users"][0]["review"]["undecided"] == 1
+    shown = run.output + log.read_text() + json.dumps(fleet.report)
+    assert ("sqlplus" in shown, "hunter" in shown, "tiger" in shown) == (True, False, False)
 
 
 def test_a_review_withdraws_approved_rules_only_when_asked_to(fleet):

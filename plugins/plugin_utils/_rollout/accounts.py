@@ -20,13 +20,13 @@ class Account(NamedTuple):
 
 
 def describe(account: Account, settings: Mapping[str, Any], host: str, review_dir: str | None) -> Json:
-    # -v prints this, and a policy may hold tokens. The modules' action plugin adds it.
+    # -v prints this, and a policy or an approved rule may hold a token. The modules' action plugin adds them.
     values = {**settings, "policy": None, "home": account.home, "require_source": account.discovered}
     values.update(model=settings["smoke_model"], timeout=settings["smoke_timeout"])
     error = ""
     if review_dir:
         try:
-            values.update(_approval(Review(review_dir, host, account.user), settings["apply_permissions"]))
+            Review(review_dir, host, account.user).approval()
         except MigrationError as problem:
             error = str(problem)
 
@@ -43,10 +43,3 @@ def describe(account: Account, settings: Mapping[str, Any], host: str, review_di
         "doctor": given([*DOCTOR_SPEC, "run_agy", "extra_path"]),
         "smoke": given([*HOME_SPEC, "model", "timeout"]),
     }
-
-
-def _approval(review: Review, apply_permissions: bool | None) -> Json:
-    if approval := review.approval():
-        return {"return_proposal": True, "approved_permissions": approval.allow}
-    # Nothing is added without an approved file. Only the user's own `false` withdraws earlier approvals.
-    return {"return_proposal": True, "apply_permissions": None if apply_permissions else apply_permissions}

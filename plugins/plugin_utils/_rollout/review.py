@@ -41,6 +41,23 @@ class Review:
             raise UnreadableError(str(self.approved), "it has no allow list")
         return Approval(self._rules(content, "allow"), self._rules(content, "offered"))
 
+    def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """A module's arguments under this review."""
+        arguments = {**given, "return_proposal": True}
+        if approval := self.approval():
+            return {**arguments, "approved_permissions": approval.allow}
+        # Nothing is added without an approved file. Only the user's own `false` withdraws earlier approvals.
+        return {name: it for name, it in arguments.items() if not (name == "apply_permissions" and it)}
+
+    def summary(self, proposal: Mapping[str, Any]) -> dict[str, Any]:
+        """Collects the proposal, and says what became of it without naming a rule."""
+        try:
+            undecided = self.collect(proposal)
+        except (UnreadableError, OSError) as error:
+            return {"error": f"The proposal could not be collected for review: {error}"}
+        files = {"proposed": self.proposed, "approved": self.approved}
+        return {"undecided": undecided, **{name: str(it) if it.exists() else None for name, it in files.items()}}
+
     def collect(self, proposal: Mapping[str, Any]) -> int:
         """Offer the rules that no reviewer has decided on, and count them."""
         approval = self.approval() or Approval([], [])
