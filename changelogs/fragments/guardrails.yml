@@ -19,6 +19,8 @@ minor_changes:
   - policy - ``accept_lost_guardrails`` waives named reasons, and ``exactly:`` in ``never_allow_rules`` forbids one rule
     alone.
   - agy_doctor - a migrated guardrail that is switched off or gone makes the home unhealthy.
+  - agy_doctor - guardrails that could not be migrated are listed as lost. Under ``fail_on_lost_guardrail`` they make the
+    home unhealthy, unless ``accept_lost_guardrails`` names their reason.
   - migration modules - an administrator's skills, commands, agents and rules are migrated.
 bugfixes:
   - agy_permissions_proposal - deny and ask rules look through ``sudo``, ``env``, ``xargs`` and a program's folder, and
@@ -30,4 +32,6 @@ bugfixes:
 security_fixes:
   - agy_permissions_proposal - the arguments of a rule stay out of diffs and the host's syslog, and review files have
     mode 0600.
+  - agy_migrate role - with ``agy_migrate_review_dir``, Ansible's verbose output no longer has the proposed and approved
+    rules.
   - agy_mcp_merge - the bridge runs a pinned version of ``mcp-remote``.

@@ -109,12 +109,13 @@ findings:
       description:
         - V(invalid) for what agy ignores or what is unsafe, V(conflict) for a change since the migration, and
           V(adapted) for what works but is worth knowing.
+        - A guardrail that could not be migrated has the outcome that it had then.
       type: str
-      choices: [invalid, conflict, adapted]
+      choices: [invalid, conflict, held, unsupported, adapted]
     reason: {description: A stable code for why., type: str, sample: script_missing}
     detail: {description: "The reason in words, and what to do.", type: str}
     option: {description: Always empty., type: str}
-    lost_guardrail: {description: Whether it is a migrated deny or ask rule that was edited or removed., type: bool}
+    lost_guardrail: {description: Whether it blocked something in the source tool and no longer does., type: bool}
 source_folders:
   description:
     - For each of O(sources), its folder and the agy files that lead into it.

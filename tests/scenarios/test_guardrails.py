@@ -15,6 +15,7 @@ from tests.support.home import CONFIG, DISPATCH, SETTINGS, STATE, git, markdown
 
 HOOKS = f"{CONFIG}/hooks.json"
 PROPOSAL = f"{STATE}/proposed-permissions.json"
+ACCEPT_EDITS = ["setting(agentMode=accept-edits)"]
 NO_LONGER = "Under agy it no longer blocks"
 
 
@@ -36,8 +37,8 @@ def lost(result):
     return {it["name"]: it["reason"] for it in found}
 
 
-def verify(home):
-    return diagnose(options_from(home.arguments))
+def verify(home, **options):
+    return diagnose(options_from({**home.arguments, **options}))
 
 
 def decisions(home, calls, cwd=None):
@@ -170,6 +171,36 @@ def test_a_lost_guardrail_fails_the_policy_unless_its_reason_is_accepted(home):
     assert set(lost(home.apply(policy=policy))) == {"Grep", "Skill", "ExitPlanMode", "policyHelper"}
 
 
+@pytest.mark.parametrize("case", ["followed", "detached", "own note"])
+def test_verify_names_what_the_migration_lost_and_holds_it_against_the_policy(home, case):
+    home.settings(permissions={"deny": ["Skill", "Bash(make)"]})
+    if case == "own note":
+        home.write(".gemini/MIGRATION.md", "Mine.\n")
+    home.apply(state="detached" if case == "detached" else "present")
+    if case == "detached":
+        shutil.rmtree(home / ".claude")
+        home.apply()
+    result = verify(home)
+    assert (lost(result), result["healthy"]) == ({"Skill": "no_such_tool"}, True)
+    assert "Lost guardrails: 1." in result["msg"]
+    policy = {"fail_on_lost_guardrail": True}
+    assert not verify(home, policy=policy)["healthy"]
+    waived = verify(home, policy={**policy, "accept_lost_guardrails": ["no_such_tool"]})
+    assert (lost(waived), waived["healthy"]) == ({"Skill": "no_such_tool"}, True)
+
+
+def test_verify_forgets_a_loss_that_was_fixed(home):
+    home.settings(permissions={"ask": ["Bash(make)"], "deny": ["Skill"]})
+    home.write(SETTINGS, {"toolPermission": "always-proceed"})
+    home.apply()
+    assert set(lost(verify(home))) == {"Skill", "Bash(make)"}
+    home.merge(SETTINGS, toolPermission="request-review")
+    assert set(lost(verify(home))) == {"Skill"}
+    home.settings(permissions={"ask": ["Bash(make)"], "deny": []})
+    home.apply()
+    assert lost(verify(home)) == {}
+
+
 @pytest.mark.parametrize(
     ("path", "change", "names"),
     [
@@ -188,7 +219,7 @@ def test_what_the_user_switched_off_in_agy_stays_off_and_is_called_lost(home, pa
     assert set(lost(home.apply())) == names
     assert home.text(path) == text
     assert not verify(home)["healthy"]
-    assert set(lost(verify(home))) == {name.replace("sandbox.enabled", "enableTerminalSandbox") for name in names}
+    assert set(lost(verify(home))) == names
 
 
 def test_an_administrators_skills_commands_agents_and_rules_are_migrated(home):
@@ -234,6 +265,37 @@ def test_a_mode_that_tightens_is_applied_and_one_that_loosens_needs_a_reviewer(h
     assert home.json(SETTINGS) == applied
     home.roll_back()
     assert home.snapshot() == before
+
+
+@pytest.mark.parametrize("end", [{"apply_permissions": False}, {"policy": {"never_allow_rules": ACCEPT_EDITS}}])
+@pytest.mark.parametrize("source", ["there", "gone", "without settings", "detached"])
+def test_agy_asks_again_once_an_approved_mode_is_taken_back(home, source, end):
+    home.settings(permissions={"defaultMode": "acceptEdits"})
+    home.write(".claude/CLAUDE.md", "Be brief.\n")
+    state = "detached" if source == "detached" else "present"
+    home.apply(apply_permissions=True, approved_permissions=ACCEPT_EDITS, state=state)
+    if source == "without settings":
+        (home / ".claude/settings.json").unlink()
+    elif source != "there":
+        shutil.rmtree(home / ".claude")
+    home.apply()
+    assert home.json(SETTINGS) == {"agentMode": "accept-edits"}
+    for options in (end, {}):
+        home.apply(**options)
+        assert home.json(SETTINGS) == {"agentMode": ""}
+
+
+def test_a_home_that_lost_its_saved_mode_is_unhealthy(home):
+    home.settings()
+    home.apply()
+    policy = {"settings": {"agentMode": ""}}
+    home.merge(SETTINGS, agentMode="plan")
+    assert verify(home)["healthy"]
+    home.write(SETTINGS, {"model": "Pro"})
+    assert lost(verify(home)) == {"permissions.defaultMode": "guardrail_off"}
+    assert "policy_not_applied" in [it["reason"] for it in verify(home, policy=policy)["findings"]]
+    home.apply()
+    assert verify(home, policy=policy)["healthy"]
 
 
 @pytest.mark.parametrize("is_chosen_later", [False, True])

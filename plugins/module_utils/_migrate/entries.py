@@ -39,7 +39,9 @@ def renew_pages(context: Context, reconciler: Reconciler, decisions: Decisions, 
     # A source that is read for the others says nothing about a resource that is detached from it.
     followed = {resource for resource, tools in read.items() if tools or not context.setup.sources}
     lines = (
-        PageEntry(resource, section, from_the_home(name), from_the_home(text), portable(it.subject.source, home))
+        PageEntry(
+            resource, section, from_the_home(name), from_the_home(text), portable(it.subject.source, home)
+        )._replace(loss=(it.reason.code, it.reason.outcome) if section == note.UNBLOCKED else ())
         for resource, it in owned
         if resource in followed and it.subject.kind != "leftover" and it.reason.code not in _PASSING_CODES
         for section, name, text in note.lines_of(it)

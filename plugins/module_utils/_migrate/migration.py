@@ -20,6 +20,7 @@ from .claims import is_out_of_scope, keeps_claim
 from .company import given_back, is_companys, placed, require_agy, taken_over, with_company
 from .entries import Reading, renew_pages
 from .installed import earlier_home, kept_up, moving
+from .mode import with_asking_mode
 from .pages import is_page
 from .policy import Bans
 from .privacy import keep_out_of_git, still_hidden
@@ -162,6 +163,7 @@ class Migration:
         context, kept = self._context, self._kept_by_sources
         items = [*placed(self._items, kept, context, self._reconciler.comparer), *self._bans.items]
         items += given_back(self._items, kept, context, self._resources)
+        items = with_asking_mode(context, items, kept)
         renewed = {it.key for item in items if not item.keep_existing for it in item.artifacts}
         ledger = self._reconciler.ledger
         change = self._change if self._detachments or self._old_home != self._options.home or ledger.moves else None

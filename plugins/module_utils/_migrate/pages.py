@@ -60,7 +60,7 @@ def with_pages(
         decisions.committed,
         decisions.postponed | ours.postponed,
         [*decisions.findings, *(it for it in ours.findings if not it.arrived and it.subject.resource in resources)],
-        frozenset(it for it in entries if it.section == GLOSSARY or Key(NODE, paths.note) in ours.records),
+        frozenset(it for it in entries if it.section == GLOSSARY or it.loss or Key(NODE, paths.note) in ours.records),
     )
 
 

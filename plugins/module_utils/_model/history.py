@@ -101,3 +101,5 @@ class PageEntry(NamedTuple):
     # What the run that made it covered. Only a run that covers as much can tell that it is out of date.
     tools: tuple[str, ...] = ()
     roots: tuple[str, ...] = ()
+    # For a lost guardrail, the code and the outcome of its reason. A health check reports it again.
+    loss: tuple[str, ...] = ()

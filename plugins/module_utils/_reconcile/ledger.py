@@ -103,7 +103,7 @@ def _decode(stored: dict[str, Any], home: str) -> Ledger:
         {(tool, name): SourceRecord(place(folder), *rest) for tool, name, folder, *rest in stored.get("sources", ())},
         stored.get("home", ""),
         {place(folder): list(map(place, earlier)) for folder, earlier in stored.get("moves", {}).items()},
-        pages=frozenset(PageEntry._make([*it[:5], tuple(it[5]), tuple(it[6])]) for it in stored.get("pages", ())),
+        pages=frozenset(PageEntry(*it[:5], *map(tuple, it[5:])) for it in stored.get("pages", ())),
     )
 
 

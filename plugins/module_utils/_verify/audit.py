@@ -37,7 +37,7 @@ NOT_APPLIED = Reason(
 )
 
 _ANY_COMMAND = ("command(*)", "unsandboxed(*)", "command(regex:.*)", "command(regex:.+)", "Bash", "Bash(*)")
-# agy drops these from its settings when it starts.
+# agy drops these from its settings when it starts. It keeps an empty agentMode: without one it starts in Auto.
 _DEFAULTS = (False, "", "request-review")
 
 
@@ -131,7 +131,7 @@ class Audit:
         missing = [
             Subject("permissions", "setting", name, paths.settings)
             for name, value in (policy.settings or {}).items()
-            if self._settings.get(name, value if value in _DEFAULTS else None) != value
+            if self._settings.get(name, value if value in _DEFAULTS and name != "agentMode" else None) != value
         ]
         servers = as_map(_content(paths.servers).get(SERVERS_KEY))
         missing += [

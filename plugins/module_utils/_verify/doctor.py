@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from .._agy import binary
 from .._agy.versions import Version, shortfall
 from .._base.errors import MigrationError
-from .._model.findings import ADAPTED, CONFLICT, INVALID, OTHER, Reason, Subject
+from .._model.findings import ADAPTED, CONFLICT, HELD, INVALID, OTHER, UNSUPPORTED, Finding, Reason, Subject
 from .._model.history import History
-from .._model.options import Options
+from .._model.options import Options, Policy
 from .._reconcile import ledger
 from .._reconcile.lock import locked
 from .._sources.table import TOOLS
@@ -29,7 +28,7 @@ REPOSITORY_GONE = Reason("repository_gone", ADAPTED, "It was migrated and is not
 AGY_BROKEN = Reason("agy_broken", INVALID, "`agy --version` gives no version. Install agy again, or check agy_path.")
 AGY_TOO_OLD = Reason("agy_below_policy", INVALID, "{problem}")
 
-_GRAVEST_FIRST = (INVALID, CONFLICT, ADAPTED)
+_GRAVEST_FIRST = (INVALID, CONFLICT, HELD, UNSUPPORTED, ADAPTED)
 
 
 def examine(
@@ -66,14 +65,16 @@ def examine(
 
         behind = {tool: left_behind(recorded, tool) for tool in inspection.sources.existing() if recorded.records}
     findings = sorted(inspection.findings, key=lambda finding: _GRAVEST_FIRST.index(finding.reason.outcome))
-    counts = Counter(finding.reason.outcome for finding in findings)
-    healthy = not counts[INVALID]
+    problems = sum(_is_a_problem(it, options.policy) for it in findings)
+    healthy = not problems
     folders = inspection.sources.as_result(recorded, behind, is_healthy=healthy)
     return {
         "changed": False,
         "changes": [],
         "healthy": healthy,
-        "msg": " ".join([_verdict(counts), *(_on_deleting(tool, it) for tool, it in folders.items() if it["exists"])]),
+        "msg": " ".join(
+            [_verdict(problems, findings), *(_on_deleting(tool, it) for tool, it in folders.items() if it["exists"])]
+        ),
         "home": options.home,
         "migrated": bool(recorded.records),
         "findings": [finding.as_result() for finding in findings],
@@ -114,10 +115,19 @@ def _projects(inspection: Inspection, recorded: ledger.Ledger) -> list[str]:
     return projects
 
 
-def _verdict(counts: Counter[str]) -> str:
-    problems = counts[INVALID]
+def _is_a_problem(finding: Finding, policy: Policy) -> bool:
+    if finding.loses_guardrail and finding.reason.code in policy.accept_lost_guardrails:
+        return False
+    return finding.reason.outcome == INVALID or (finding.loses_guardrail and policy.fail_on_lost_guardrail)
+
+
+def _verdict(problems: int, findings: Sequence[Finding]) -> str:
     verdict = f"Unhealthy: {problems} problem{'s' if problems > 1 else ''}." if problems else "Healthy."
-    return verdict + (f" Changed since the migration: {counts[CONFLICT]}." if counts[CONFLICT] else "")
+    counts = {
+        "Lost guardrails": sum(it.loses_guardrail for it in findings),
+        "Changed since the migration": sum(it.reason.outcome == CONFLICT and not it.loses_guardrail for it in findings),
+    }
+    return " ".join([verdict, *(f"{what}: {count}." for what, count in counts.items() if count)])
 
 
 def _on_deleting(tool: str, folder: dict[str, Any]) -> str:
