@@ -65,8 +65,9 @@ test-long: .venv/.test ## Run the property tests with many more examples
 bench: .venv/.test ## Measure speed over real SSH; needs sshd
 	$(DEV) python -m bench $(ARGS) </dev/null
 
-docs: .venv/.test ## Generate the reference pages
+docs: .venv/.test ## Generate the reference pages, and the output that the guides show
 	$(DEV) python -m tools.reference
+	$(DEV) python -m tools.guides
 
 changelog: .tools/release/.ready ## Fold the changelog fragments into CHANGELOG.md
 	PATH="$(CURDIR)/.tools/release/bin:$$PATH" antsibull-changelog release

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from tests.support.ansible import CHECKOUT
-from tools import reference
+from tools import guides, reference
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
@@ -12,6 +12,26 @@ PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 @pytest.mark.parametrize("page", reference.PAGES)
 def test_a_generated_page_is_current(page):
     assert (CHECKOUT / page).read_text() == reference.PAGES[page](), "run `make docs`"
+
+
+@pytest.mark.parametrize("page", guides.PAGES)
+def test_a_guide_shows_what_its_commands_print(page):
+    assert (CHECKOUT / page).read_text() == guides.page_with_output(page), "run `make docs`"
+
+
+def test_every_page_with_an_example_is_run():
+    marked = {str(it.relative_to(CHECKOUT)) for it in PAGES if re.search("^<!-- example", it.read_text(), re.MULTILINE)}
+    assert marked == guides.PAGES.keys()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_link_to_a_section_finds_its_heading(page):
+    def anchors(path):
+        headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", page.read_text())
+    assert [link for link in links if link[1] not in anchors(page.parent / (link[0] or page.name))] == []
 
 
 def test_no_two_reasons_share_a_code():
