@@ -56,6 +56,7 @@ class CheckoutPlanner:
     def __init__(self, repository: Repository, earlier: Manifest, read_only: Collection[str]) -> None:
         self._repository = repository
         self._root = repository.root
+        self._before = earlier
         self._earlier = earlier.outputs
         self._after = Manifest(created=set(earlier.created))
         self._checks = WriteChecks(read_only, self._is_our_link)
@@ -192,11 +193,11 @@ class CheckoutPlanner:
     def _write_manifest(self) -> None:
         self._after.created &= {key.path for key in self._after.outputs}
         file = File(f"{self._root}/{manifest.NAME}", manifest.encode(self._after, self._root), SHARED_MODE)
-        wanted = _digest_of(file) if self._after.outputs else None
-        if self._actual(file.key) != wanted and (wanted or self._earlier):
+        # By value, so that a team's formatter does not make it stale.
+        if self._after != self._before:
             if hazard := self._hazard(file.key):
                 raise MigrationError(f"Cannot write {file.path}. {hazard.detail} Nothing was changed.")
-            self._put(file) if wanted else self._remove(file.path, "file")
+            self._put(file) if self._after.outputs else self._remove(file.path, "file")
 
     def _put(self, node: File | Link, document: JsonDocument | None = None) -> None:
         missing = self._checks.missing_folders(os.path.dirname(node.path))

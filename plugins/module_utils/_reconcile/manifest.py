@@ -35,9 +35,9 @@ def load(root: str) -> Manifest:
     path = f"{root}/{NAME}"
     stored = read_object(path)
     try:
-        if stored and stored["format"] > FORMAT:
+        if stored is not None and stored["format"] > FORMAT:
             raise MigrationError(f"{path} comes from a newer release of this collection. Upgrade, then run again.")
-        return _decode(stored, root) if stored else Manifest()
+        return _decode(stored, root) if stored is not None else Manifest()
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise MigrationError(f"{path} is damaged. Nothing was changed. Restore it with git, then run again.") from error
 
@@ -48,7 +48,7 @@ def _decode(stored: dict[str, Any], root: str) -> Manifest:
         kind, pointer, name = it.get("kind", NODE), tuple(map(str, it.get("in", ()))), str(it.get("name", ""))
         if kind not in (NODE, ENTRY, MEMBER) or bool(pointer) == (kind == NODE):
             raise ValueError(kind)
-        output = Output(str(it["resource"]), os.path.join(root, it["source"]), str(it["digest"]))
+        output = Output(str(it["resource"]), os.path.normpath(f"{root}/{it['source']}"), str(it["digest"]))
         manifest.outputs[Key(kind, _output_path(root, it["path"]), pointer, name)] = output
     return manifest
 

@@ -93,7 +93,9 @@ def _translate(
                 f"{folder}/{WORKSPACE_FOLDER}/rules/{os.path.basename(context.paths.glossary)}", sorted(terms)
             )
             yielded.append(Item(Claim("memory", folder), [], [rule]))
-        findings = [*(it for it in yielded if isinstance(it, Finding)), *context.setup.findings, *_staying(projects)]
+        # What the readers miss in the empty home, such as an enabled plugin, says nothing about the checkout.
+        read = (it for it in context.setup.findings if is_within(it.subject.source, folder))
+        findings = [*(it for it in yielded if isinstance(it, Finding)), *read, *_staying(projects)]
 
         def back(text: str) -> str:
             return text.replace(folder, repository.root)

@@ -54,13 +54,10 @@ def main(*command: str) -> None:
         try:
             with open(path, "rb") as stream:
                 stored = json.load(stream)
-        except (OSError, ValueError):
-            sys.exit(f"agy-migrate: cannot start the MCP server {command[0]}: {path} is unreadable. Migrate again.")
-        command, own, expands = (
-            (*command[:1], *stored["args"], *command[1:]),
-            {**stored["env"], **own},
-            stored["expands"],
-        )
+            command = (*command[:1], *stored["args"], *command[1:])
+            own, expands = {**stored["env"], **own}, stored["expands"]
+        except (OSError, ValueError, LookupError, TypeError):
+            sys.exit(f"agy-migrate: cannot start {command[0]}: {path} is unreadable. Delete it, then migrate again.")
 
     def filled(text: str) -> str:
         return expand(text, inherited) if expands else text

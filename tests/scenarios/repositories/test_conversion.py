@@ -131,6 +131,14 @@ def test_the_teams_own_files_stay_theirs(team):
     assert status(team.colleague) == ""
 
 
+def test_reformatted_json_is_up_to_date_and_an_empty_manifest_is_refused(converted):
+    for name in (MANIFEST, SERVERS, ".agents/skills.json"):
+        converted.write(name, "\ufeff" + json.dumps(converted.json(name), sort_keys=True, indent="\t"))
+    assert not convert(converted.path)["changed"]
+    converted.write(MANIFEST, "")
+    refused(converted.path, "is damaged")
+
+
 def test_a_broken_source_takes_nothing_away(converted):
     converted.write(".mcp.json", "{")
     result = convert(converted.path)
@@ -248,8 +256,15 @@ def test_a_laptop_does_not_double_a_stale_conversion_that_has_other_files(home, 
 
 
 def test_claude_codes_tool_names_are_explained_once(home, team, shop):
-    team.push({COMMAND: "Plan it with TodoWrite.\n"})
-    assert convert(team.colleague).reason("release") == "names_explained"
+    team.push(
+        {
+            COMMAND: "Plan it with TodoWrite. Run /kit:go.\n",
+            ".claude/settings.json": {"enabledPlugins": {"kit@mk": True}},
+        }
+    )
+    result = convert(team.colleague)
+    assert result.reason("release") == "names_explained"
+    assert [it["reason"] for it in result["findings"] if it["resource"] == "plugins"] == ["stays_in_settings"]
     team.push()
     git(shop, "pull", "-q")
     home.apply(include_repos=True)
