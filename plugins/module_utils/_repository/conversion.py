@@ -93,8 +93,8 @@ def _translate(
                 f"{folder}/{WORKSPACE_FOLDER}/rules/{os.path.basename(context.paths.glossary)}", sorted(terms)
             )
             yielded.append(Item(Claim("memory", folder), [], [rule]))
-        # What the readers miss in the empty home, such as an enabled plugin, says nothing about the checkout.
-        read = (it for it in context.setup.findings if is_within(it.subject.source, folder))
+        # That the empty home lacks an enabled plugin or an output style says nothing about the checkout.
+        read = (it for it in context.setup.findings if it.subject.resource not in ("plugins", "preferences"))
         findings = [*(it for it in yielded if isinstance(it, Finding)), *read, *_staying(projects)]
 
         def back(text: str) -> str:
