@@ -16,8 +16,9 @@ from ansible.utils.display import Display
 
 from ..module_utils._base.errors import MigrationError
 from ..module_utils._formats.values import printable
+from ..module_utils._model.options import OPT_INS
 from ..module_utils._report import console
-from ..module_utils._report.names import PAGE
+from ..module_utils._report.names import PAGE, PREFIX
 from ..module_utils._report.record import Json, host_record
 from ..module_utils._report.statuses import FAILED, NOT_RUN, UNREACHABLE
 from ..module_utils._report.summary import build_report
@@ -76,7 +77,8 @@ def _report(variables: dict[str, Any], folder: str | None) -> None:
         command = retry_command(sys.argv, folder if len(records) > 1 else None, check_mode=run["check_mode"])
         run["retry"] = {"command": command, "folder": os.getcwd()}
     warnings = list(dict.fromkeys(it for state in states.values() for it in state.get("misspellings", ())))
-    _show(console.render(run, next_commands(sys.argv), folder, verbose=bool(Display().verbosity), warnings=warnings))
+    commands = next_commands(sys.argv, [name for name in OPT_INS if variables.get(PREFIX + name) is None])
+    _show(console.render(run, commands, folder, verbose=bool(Display().verbosity), warnings=warnings))
     # Written last, so that a folder that cannot be written does not cost the summary too.
     if folder:
         _show(console.render_fleet(publish(run, folder)))

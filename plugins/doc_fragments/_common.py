@@ -161,7 +161,7 @@ options:
         name in that plan's result. One resource alone cannot tell whether most of a source is gone.
     type: dict
   brief:
-    description: Return counts in place of the changes, and of the findings of what arrived. Faster on large homes.
+    description: Return counts in place of the changes, and of the findings that need nobody. Faster on large homes.
     type: bool
     default: false
 attributes:

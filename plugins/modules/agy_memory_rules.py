@@ -14,7 +14,7 @@ description:
     link cannot carry, into rule files.
   - The user's go to the plugin C(claude-code-memory). A repository's go to its C(.agents/rules/) with
     O(include_repos=true), where private ones are excluded from git.
-  - Without that option a repository's memory still arrives, in the plugin, limited by a glob on the repository's
+  - Without that option a repository's memory is still migrated, to the plugin, limited by a glob on the repository's
     path.
   - Text over 12,000 bytes is split. Beyond 30,000 bytes in one scope, notes load on demand through an index;
     instructions always load.

@@ -124,7 +124,7 @@ findings:
       choices: [migrated, adapted, held, conflict, unsupported, invalid]
     reason: {description: A stable code for why., type: str, sample: needs_include_repos}
     detail: {description: "The reason in words, and what to do.", type: str}
-    option: {description: "The option that releases a held item, or empty.", type: str, sample: include_repos}
+    option: {description: "The option that enables a held item, or empty.", type: str, sample: include_repos}
     lost_guardrail: {description: Whether it blocked something in the source and does not under agy., type: bool}
     notice: {description: Whether it is adapted and has lost something or needs something of the user., type: bool}
 resources:

@@ -106,7 +106,7 @@ def test_a_read_only_skill_of_the_users_is_a_conflict(home):
     ],
 )
 @pytest.mark.parametrize("check", [True, False])
-def test_a_rollback_that_cannot_finish_fails_and_works_once_that_is_mended(home, path, mode, check):
+def test_a_rollback_that_cannot_finish_fails_and_works_once_that_is_fixed(home, path, mode, check):
     untouched = read(home)
     home.run(**stories.EVERYTHING)
     migrated = read(home)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.ansible import CHECKOUT, copy_checkout, run_playbook
+from tests.support.ansible import CHECKOUT, copy_checkout, run, run_playbook
 from tests.support.home import MCP
 from tests.support.sample import SECRET, furnish
 
@@ -86,3 +86,19 @@ def test_a_bad_inventory_never_migrates_the_controller(home, tmp_path, content, 
 
 def test_the_tags_are_listed(home):
     assert "agy_migrate_settings" in run_playbook(home, "--list-tags").output
+
+
+def test_a_first_dry_run_ends_with_one_command_for_all_that_is_safe(home, tmp_path):
+    shop = furnish(home)
+    report = run_playbook(home, "--check").report
+    command = report.partition("To migrate all that is safe to migrate:\n")[2].partition("\n")[0]
+    assert command.endswith(" -e agy_migrate_include_repos=true -e agy_migrate_apply_permissions=true")
+    assert "That leaves out what needs bridge_remote_mcp (1)" in report
+
+    run(["/bin/sh", "-c", command], tmp_path / "controller")
+    assert (shop / "AGENTS.md").is_symlink()
+    assert "command(git diff)" in home.allowed()
+    assert "tracker" not in home.text(MCP)
+
+    home.roll_back()
+    assert "include_repos=true -e" not in run_playbook(home, "--check", include_repos=False).report

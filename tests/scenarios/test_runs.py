@@ -41,7 +41,7 @@ def test_a_rollback_of_one_resource_leaves_the_others(home):
 
 
 @pytest.mark.parametrize("path", [MCP, "src/shop/.agents/mcp_config.json", f"{STATE}/backups"])
-def test_a_rollback_that_meets_a_broken_file_fails_and_works_once_it_is_mended(home, path):
+def test_a_rollback_that_meets_a_broken_file_fails_and_works_once_it_is_fixed(home, path):
     furnish(home)
     untouched = home.snapshot()
     home.apply(include_repos=True)

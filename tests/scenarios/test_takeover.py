@@ -123,7 +123,7 @@ def test_rollback_removes_its_work_too(home, before_the_script, app, first):
     assert home.snapshot() == before_the_script
 
 
-def test_a_token_is_still_mended_after_the_user_added_a_server(home, app):
+def test_a_token_is_still_fixed_after_the_user_added_a_server(home, app):
     later(home.merge(MCP, mcpServers={"new": {"command": "new"}}))
     home.apply()
     assert OLD_TOKEN not in home.text(MCP)

@@ -25,6 +25,7 @@ class Paths:
         self.note = f"{self.gemini}/MIGRATION.md"
         self.state = f"{self.gemini}/.agy-migrate"
         self.ledger = f"{self.state}/ledger.json"
+        self.listings = f"{self.state}/folders.json"
         self.backups = f"{self.state}/backups"
         self.proposal = f"{self.state}/proposed-permissions.json"
         # What the agy-migrate script keeps in the same folder.

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .._runtime import status  # noqa: F401
     from .._runtime.hooks import legacy  # noqa: F401
 
+IN_WORKSPACE = launcher.IN_WORKSPACE
 SCRATCH = "scratch"
 STORE = launcher.STORE
 EVENTS = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop")

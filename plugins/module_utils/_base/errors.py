@@ -18,6 +18,6 @@ class UnreadableError(MigrationError):
     """A file that exists but cannot be used. Callers that can go on without it turn this into a finding."""
 
     def __init__(self, path: str, problem: str) -> None:
-        super().__init__(f"{path}: {problem}. Mend the file or move it aside, then run again.")
+        super().__init__(f"{path}: {problem}. Fix the file or move it aside, then run again.")
         self.path = path
         self.problem = problem

@@ -8,7 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -103,9 +103,9 @@ class Repository:
         """`bare` is the git folder of a work tree that has no .git, as dotfile managers set one up."""
         self.root = root
         self._bare = bare
-        # By the first step of their path.
+        # By the first step of their path or, after a slash, by a later one.
         self._tracked: dict[str, set[str] | GitUnavailableError] = {}
-        self._index_may_name = cache(self._search_index)
+        self._spelled_out = cache(lambda name: set(_paths_in(self._ordinary_index(), [name]) or ()))
 
     @cached_property
     def _git_dir(self) -> str:
@@ -138,42 +138,58 @@ class Repository:
     def tracks(self, path: str) -> bool:
         """Whether git tracks this file, or anything in this folder."""
         relative = self.relative(path)
-        top = relative.partition("/")[0]
-        if top not in self._tracked:
-            # For `src/AGENTS.md`, the name says more than the folder does.
-            if not top.startswith(".") and not self._index_may_name(os.path.basename(relative)):
-                return False
+        top, is_nested, _ = relative.partition("/")
+        # For `src/api/AGENTS.md`, the name narrows it down and the folder may hold a whole monorepo.
+        name = os.path.basename(relative) if is_nested and not top.startswith(".") else ""
+        if name and relative in self._spelled_out(name):
+            return True
+        key = f"/{name}" if name else top
+        if key not in self._tracked:
             try:
-                self._tracked[top] = self._tracked_below(top)
+                self._tracked[key] = self._tracked_at(
+                    name or top, _nested(name, "icase") if name else [f":(literal,icase){top}"]
+                )
             except GitUnavailableError as error:
-                self._tracked[top] = error
-        known = self._tracked[top]
+                self._tracked[key] = error
+        known = self._tracked[key]
         if isinstance(known, GitUnavailableError):
             raise known
         # On macOS a tracked `.Agents` is the same folder as our `.agents`.
         return relative.lower() in known
 
-    def _tracked_below(self, top: str) -> set[str]:
-        if not self._index_may_name(top):
+    def _tracked_at(self, name: str, patterns: list[str]) -> set[str]:
+        if not self._index_may_name(name):
             return set()
-        names = set(self._run("ls-files", "-z", "--", f":(literal,icase){top}").lower().split("\0"))
+        names = set(self._run("ls-files", "-z", "--", *patterns).lower().split("\0"))
         level = names
         while level := {name.rpartition("/")[0] for name in level} - names:
             names |= level
         return names
 
-    def _search_index(self, name: str) -> bool:
-        """Spares a process for most repositories: an ordinary index spells out every path that it holds."""
+    def _index_may_name(self, name: str) -> bool:
+        """Spares a process for most repositories."""
+        index = self._ordinary_index()
+        return index is None or not name.isascii() or name.lower().encode() in index.lower()
+
+    def tracked_in_subfolders(self, names: Collection[str]) -> list[str]:
+        """The tracked files that have one of these names as a step of their path, but not as the first."""
+        paths = _paths_in(self._ordinary_index(), names)
+        if paths is None:
+            return self._run("ls-files", "-z", "--", *(it for name in names for it in _nested(name))).split("\0")[:-1]
+        return paths
+
+    def _ordinary_index(self) -> bytes | None:
+        """None unless it spells out every path that it holds."""
         try:
             index = read_bytes(f"{self._git_dir}/index", _MAX_INDEX_BYTES)
-        except UnreadableError:
-            return True
-        if index is None:
-            return False
-        is_ordinary = index.startswith(_UNCOMPRESSED_INDEXES) and not glob.glob(
-            f"{glob.escape(self._git_dir)}/sharedindex.*"
-        )
-        return not (is_ordinary and name.isascii()) or name.lower().encode() in index.lower()
+            is_split = index and any(it.startswith("sharedindex.") for it in os.listdir(self._git_dir))
+        except (UnreadableError, OSError):
+            return None
+        return b"" if index is None else index if index.startswith(_UNCOMPRESSED_INDEXES) and not is_split else None
+
+    def ignored_among(self, folders: list[str]) -> set[str]:
+        answers = self._last_lines(folders, "--no-index")
+        return {path for path, file, line in answers if file and not line.startswith("!")}
 
     def reincluded(self, paths: list[str]) -> set[str]:
         """The paths that a `!` line in a .gitignore brings back, whatever .git/info/exclude says.
@@ -226,6 +242,25 @@ class Repository:
         if done.returncode not in (0, 1) or (done.returncode and arguments[0] != "check-ignore"):
             raise GitUnavailableError(f"git {arguments[0]} failed there")
         return os.fsdecode(done.stdout)
+
+
+def _nested(name: str, *magic: str) -> list[str]:
+    """git's patterns for a file or folder of this name in any subfolder."""
+    literal = _IGNORE_SYNTAX.sub(r"\\\1", name)
+    return [f":({','.join(['glob', *magic])})*/**/{literal}{ending}" for ending in ("", "/**")]
+
+
+def _paths_in(index: bytes | None, names: Collection[str]) -> list[str] | None:
+    """Spares a process. Each path follows its length in two bytes; where one does not, only git can tell."""
+    if index is None:
+        return None
+    paths = []
+    for found in re.finditer(b"/(?:%s)[/\\0]" % b"|".join(re.escape(os.fsencode(it)) for it in sorted(names)), index):
+        start, end = index.rfind(b"\0", 0, found.start()) + 2, index.find(b"\0", found.start())
+        if index[start - 1] != end - start:
+            return None
+        paths.append(os.fsdecode(index[start:end]))
+    return paths
 
 
 def _negated_endings(folder: str) -> list[tuple[str, str]]:

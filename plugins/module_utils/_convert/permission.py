@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from .._agy import permissions as agy
@@ -61,12 +62,17 @@ class Surroundings(NamedTuple):
 
 def label(text: object) -> str:
     """A rule as a report may show it. A command line can hold a token anywhere after its program."""
-    tool, opened, rest = str(text).strip().partition("(")
+    return _label(str(text).strip())
+
+
+@lru_cache(maxsize=4096)
+def _label(text: str) -> str:
+    tool, opened, rest = text.partition("(")
     if not re.fullmatch(r"[\w*-]{1,200}", tool) or (not tool.startswith("mcp__") and may_hold_secret([tool])):
         return "(not a rule)"
     specifier = rest.removesuffix(")")
     if not opened or (tool in PATH_ACCESS and not may_hold_secret([specifier.lstrip("!")[:300]])):
-        return str(text).strip()[:300]
+        return text[:300]
     words = specifier.removesuffix(":*").removesuffix(" *").split()
     shown = words[:1] if words and re.fullmatch(r"[\w./*:-]+", words[0]) and not may_hold_secret(words[:1]) else []
     if shown and shown[0] in _HAS_SUBCOMMANDS and words[1:] and _SUBCOMMAND.fullmatch(words[1]):

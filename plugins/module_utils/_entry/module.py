@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from . import fast_import  # noqa: F401
+
+# isort: split
 from collections.abc import Mapping
 
 from ansible.module_utils.basic import AnsibleModule, missing_required_lib
@@ -9,7 +12,6 @@ from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 from .._base.errors import MigrationError, MissingLibraryError
 from .._formats.values import printable
 from .._resources.common.context import Resource
-from . import fast_import  # noqa: F401
 from .arguments import MIGRATION_SPEC
 from .migration import run_migration
 from .no_log import take_params

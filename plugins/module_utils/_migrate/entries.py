@@ -16,8 +16,8 @@ from .installed import moving
 from .pages import GLOSSARY, is_outside_roots, with_pages
 from .withdrawals import REMOVED
 
-# They tell what one run did, and would be gone after the next.
-_PASSING_CODES = (REMOVED.code, "copied")
+# They tell what one run did, and not how things stand.
+_PASSING_CODES = (REMOVED.code, "copied", "not_looked_for")
 
 
 class Reading(NamedTuple):

@@ -10,7 +10,7 @@ from dataclasses import replace
 from .._agy.paths import Paths
 from .._base.errors import MigrationError
 from .._base.files import is_within
-from .._model.findings import CONFLICT, HELD, PROJECT_REFUSED, UNREADABLE, Finding
+from .._model.findings import CONFLICT, HELD, OTHER, PROJECT_REFUSED, UNREADABLE, Finding
 from .._model.options import OPT_INS, Options
 from .._reconcile.decide import DECLINED, EDITED, KEPT
 from .._reconcile.ledger import Ledger
@@ -52,7 +52,9 @@ def _could_move(finding: Finding, options: Options) -> bool:
     """An opt-in that is false is a decision, and so is what the user changed in agy."""
     reason = finding.reason
     if reason.outcome == HELD:
-        return reason.option in OPT_INS and not options.withdraws(reason.option)
+        # What is not looked for lies in a repository, and no folder's deletion takes it.
+        is_an_item = finding.subject.resource != OTHER
+        return is_an_item and reason.option in OPT_INS and not options.withdraws(reason.option)
     if reason.outcome == CONFLICT:
         return reason.code not in (EDITED.code, KEPT.code, DECLINED.code)
     return reason.code in (UNREADABLE.code, PROJECT_REFUSED.code)

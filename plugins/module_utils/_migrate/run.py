@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from .._agy.paths import Paths
@@ -22,8 +23,10 @@ from .._reconcile.lock import LOCK_FILE, locked, locked_for_other_hosts
 from .._reconcile.nodes import status_of
 from .._reconcile.steps import Change, Plan
 from .._resources.common.context import Context, Resource
+from .._sources.listings import Listings
 from .._sources.setup import Setup
 from .._sources.table import TOOLS
+from .._sources.walk import FolderFinder
 from .migration import Migration
 from .moves import follow_moves
 from .pause import pause_of
@@ -60,7 +63,9 @@ class LostGuardrailError(MigrationError):
 def migrate(options: Options, resources: Mapping[str, Resource], *, dry_run: bool) -> Run:
     """A dry run is the same path without its last step."""
     with locked(options.home, exclusive=not dry_run), ExitStack() as stack:
-        run = _plan(options, resources)
+        listings = Listings(Paths(options.home).listings, is_recording=not dry_run)
+        plan = partial(_plan, options, resources, listings)
+        run = plan()
         if os.path.lexists(stale := f"{options.home}/{LOCK_FILE}"):
             run.plan.changes.append(Change("remove", stale, "file"))
         if dry_run or not run.plan.changes:
@@ -68,26 +73,30 @@ def migrate(options: Options, resources: Mapping[str, Resource], *, dry_run: boo
         paths = run.context.paths
         stack.enter_context(locked_for_other_hosts(options.home))
         if (status.st_mtime_ns if (status := status_of(paths.ledger)) else 0) != run.plan.before.saved_at_ns:
-            run = _plan(options, resources)
+            run = plan()
         for _attempt in range(MAX_ATTEMPTS - 1):
             with suppress(writer.StalePlanError):
-                writer.apply(run.plan, paths)
+                writer.apply(run.plan, paths, listings.to_store())
                 return run
-            run = _plan(options, resources)
+            run = plan()
         writer.apply(run.plan, paths)
         return run
 
 
-def _plan(options: Options, resources: Mapping[str, Resource]) -> Run:
-    return plan_run(options, ledger.load(Paths(options.home)), resources)
+def _plan(options: Options, resources: Mapping[str, Resource], listings: Listings) -> Run:
+    return plan_run(options, ledger.load(Paths(options.home)), resources, listings)
 
 
-def plan_run(options: Options, recorded: ledger.Ledger, resources: Mapping[str, Resource]) -> Run:
+def plan_run(
+    options: Options, recorded: ledger.Ledger, resources: Mapping[str, Resource], listings: Listings | None = None
+) -> Run:
     paths, repositories, names = Paths(options.home), Repositories(options.home), list(resources)
     sources = Sources(options, recorded, names)
     options = sources.options
+    origins = {claim.origin for claim in recorded.claims() if claim.project}
+    finder = FolderFinder(repositories, listings or Listings(paths.listings), origins)
     setup = Setup(
-        replace(options, sources=list(TOOLS) if options.state == "absent" else sources.followed), repositories
+        replace(options, sources=list(TOOLS) if options.state == "absent" else sources.followed), repositories, finder
     )
     recorded, moves = follow_moves(recorded, None if options.state == "absent" else setup, repositories)
     takeover = None

@@ -113,8 +113,8 @@ PROJECT_REFUSED = Reason(
     "This user may not look into the project, so nothing in it is read, and what was migrated earlier stays. On macOS, "
     "give Full Disk Access to Remote Login or to the program that runs the migration.",
 )
-MALFORMED = Reason("malformed", INVALID, "The source tool does not load it: {problem}. Mend it there.")
-UNREADABLE = Reason("unreadable", INVALID, "{problem}. Mend it; what was migrated from it earlier stays.")
+MALFORMED = Reason("malformed", INVALID, "The source tool does not load it: {problem}. Fix it there.")
+UNREADABLE = Reason("unreadable", INVALID, "{problem}. Fix it; what was migrated from it earlier stays.")
 NO_COUNTERPART = Reason("no_counterpart", UNSUPPORTED, "agy has no counterpart. Set up a replacement if you need one.")
 IGNORED_FIELDS = Reason("ignored_fields", ADAPTED, "agy has nothing for {fields}; the rest works.")
 PAUSED = Reason("paused", HELD, "No run migrates this home while this file is in it. Delete it to go on.")

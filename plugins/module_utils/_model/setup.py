@@ -87,6 +87,8 @@ class Server(NamedTuple):
     url: str = ""
     headers: Mapping[str, str] = NOTHING
     cwd: str = ""
+    # It is a plugin's, and must still start where the session did.
+    starts_in_workspace: bool = False
     # Time limits, or 0.
     start_seconds: int = 0
     call_seconds: int = 0

@@ -41,7 +41,7 @@ DECLINED = Reason(
 )
 OWN_FILE = Reason("plugin_file_kept", ADAPTED, "It has written its own {name} under agy, which stays as it is.")
 NAME_CLASH = Reason("name_clash", CONFLICT, "Another item already goes to {place}. Rename one of them.")
-TARGET_UNREADABLE = Reason("target_unreadable", CONFLICT, "{path}: {problem}. Mend it, then run again.")
+TARGET_UNREADABLE = Reason("target_unreadable", CONFLICT, "{path}: {problem}. Fix it, then run again.")
 OUT_OF_REACH = Reason(
     "project_out_of_reach",
     CONFLICT,

@@ -295,7 +295,7 @@ class _Planner:
         locked = [path for path in (folder, os.path.dirname(folder)) if is_empty and not os.access(path, os.W_OK)]
         if locked and self._rolling_back:
             raise MigrationError(
-                f"Cannot roll back {folder}: {locked[0]} is read-only. Nothing was changed. Mend that, then run again."
+                f"Cannot roll back {folder}: {locked[0]} is read-only. Nothing was changed. Fix that, then run again."
             )
         return is_empty and not locked
 

@@ -24,7 +24,8 @@ from .transaction import StalePlanError, Transaction, create, discard, hiding, m
 __all__ = ["StalePlanError", "apply", "apply_to_checkout"]
 
 
-def apply(plan: Plan, paths: Paths) -> None:
+def apply(plan: Plan, paths: Paths, listings: bytes | None = None) -> None:
+    """`listings` only makes later runs faster, so it is no step of the plan and no reason to write."""
     if not plan.changes:
         return
     writer = _Writer(plan, paths)
@@ -40,6 +41,10 @@ def apply(plan: Plan, paths: Paths) -> None:
         writer.tidy_up()
     except OSError as error:
         raise _failure(f"Cannot remove {error.filename}", error, "All other changes were made") from error
+    if listings and plan.after.records:
+        with suppress(OSError):
+            discard(paths.listings)
+            create(paths.listings, File(paths.listings, listings), durable=False)
 
 
 def apply_to_checkout(steps: Sequence[Step]) -> None:
@@ -59,7 +64,7 @@ def apply_to_checkout(steps: Sequence[Step]) -> None:
 
 
 def _failure(what: str, error: OSError, outcome: str) -> MigrationError:
-    return MigrationError(f"{what}: {describe(error)}. {outcome}. Mend that, then run again.")
+    return MigrationError(f"{what}: {describe(error)}. {outcome}. Fix that, then run again.")
 
 
 class _Writer:
@@ -133,6 +138,8 @@ class _Writer:
         paths = self._paths
         if not os.path.lexists(paths.ledger):
             return
+        if os.path.lexists(paths.listings):
+            discard(paths.listings)
         ignore = hiding(paths.state).path
         if not _holds_nothing_but(paths.state, paths.ledger, ignore):
             # What the user edited stays, and all but the proposal may hold secrets.

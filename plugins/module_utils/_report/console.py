@@ -5,15 +5,16 @@ from __future__ import annotations
 import shlex
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from .._agy.paths import Paths
 from .._agy.versions import NO_AGY
 from .._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, OTHER, OUTCOMES, UNSUPPORTED
+from .._model.options import APPLY_PERMISSIONS, INCLUDE_REPOS, OPT_INS
 from .attention import CONFIRM_REMOVAL, WITHDRAWN, all_findings, is_about_removal, needs_attention, remedy, urgency
 from .names import PAGE, PREFIX
-from .record import Json, agy_version
+from .record import Json, agy_version, was_migrated
 from .statuses import (
     CHANGED,
     DETACH,
@@ -51,6 +52,9 @@ class Commands(NamedTuple):
     apply: str
     undo: str
     verify: str
+    # The opt-ins that are not set, and `apply` with some of them enabled.
+    opt_ins: Container[str] = ()
+    apply_with: Callable[[Sequence[str]], str] = " ".join
 
 
 def render(
@@ -236,6 +240,24 @@ def _on_starting_agy(users: Sequence[Json]) -> str:
     )
 
 
+def _to_apply(report: Json, users: Sequence[Json], commands: Commands) -> Iterator[Line]:
+    """After a first dry run, the command also enables all that gives agy no more than the source tool had."""
+    is_first = report["action"] == MIGRATE and not any(was_migrated(user) for user in users)
+    held = Counter(it["option"] for user in users for it in user["findings"] if it["outcome"] == HELD and is_first)
+    # One person can vouch for their own allow rules. A fleet's are reviewed.
+    safe = (INCLUDE_REPOS, *([APPLY_PERMISSIONS] if len(users) == 1 and not users[0]["review"] else []))
+    taken = [name for name in safe if held[name] and name in commands.opt_ins]
+    if not taken:
+        yield Line(f"  Nothing was changed. To apply: {commands.apply}")
+        return
+    yield Line("  Nothing was changed. To migrate all that is safe to migrate:")
+    yield Line(f"    {commands.apply_with(taken)}", "cyan")
+    left = [f"what needs {it} ({held[it]})" for it in OPT_INS if held[it] and it not in taken]
+    left += ["allow rules that would allow more under agy"] * (APPLY_PERMISSIONS in taken)
+    yield from _wrapped(f"That leaves out {', '.join(left)}{', and ' * bool(left)}what no option enables.")
+    yield Line(f"  Then check the result: {commands.verify}")
+
+
 def _next_steps(report: Json, commands: Commands, folder: str | None) -> Iterator[Line]:
     statuses = report["totals"]["statuses"].keys()
     users = [user for host in report["hosts"] for user in host["users"]]
@@ -243,7 +265,7 @@ def _next_steps(report: Json, commands: Commands, folder: str | None) -> Iterato
         yield Line(f"  Review, then move to approved/: {some(waiting, 1)}")
         yield Line(f"  Approved rules are applied with: -e {PREFIX}apply_permissions=true")
     if report["check_mode"] and report["totals"]["changes"]:
-        yield Line(f"  Nothing was changed. To apply: {commands.apply}")
+        yield from _to_apply(report, users, commands)
     elif CHANGED in statuses and report["action"] == DETACH:
         yield Line(f"  Before anyone deletes a source folder, see who is ready: {commands.verify}")
     elif CHANGED in statuses and report["action"] == MIGRATE and not report["halt"]:

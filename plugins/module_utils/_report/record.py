@@ -145,12 +145,12 @@ def _status(host: Json, plan: Result, health: Json | None) -> str:
         return UNHEALTHY if not health["healthy"] else HEALTHY if health["migrated"] else NOTHING
     if plan["removal_stopped"]:
         return REMOVAL_STOPPED
-    was_migrated = _was_migrated(plan) and host["action"] != ROLL_BACK
+    is_migrated = was_migrated(plan) and host["action"] != ROLL_BACK
     if not plan["change_count"]:
-        return UP_TO_DATE if plan["sources"] or was_migrated else NOTHING
+        return UP_TO_DATE if plan["sources"] or is_migrated else NOTHING
     if not host["check_mode"]:
         return CHANGED
-    return DRIFTED if was_migrated and host["action"] == MIGRATE else PENDING
+    return DRIFTED if is_migrated and host["action"] == MIGRATE else PENDING
 
 
 def _is_paused(result: Result) -> bool:
@@ -172,12 +172,12 @@ def _stage(host: Json, plan: Result, health: Json | None) -> str | None:
         return NOT_STARTED if set(RESOURCES) <= set(plan["resources"]) and not is_pending else None
     if plan["detached"] and not (is_pending and host["action"] == DETACH) and not _follows_a_source(plan):
         return DETACHED
-    if _was_migrated(plan):
+    if was_migrated(plan):
         return MIGRATED
     return PLANNED if is_pending else MIGRATED if plan["sources"] or plan["change_count"] else NOT_STARTED
 
 
-def _was_migrated(plan: Result) -> bool:
+def was_migrated(plan: Result) -> bool:
     return any(resource["migrated_before"] for resource in plan["resources"].values())
 
 

@@ -25,9 +25,10 @@ from .._reconcile import manifest, writer
 from .._reconcile.checkout import CheckoutPlan, CheckoutPlanner
 from .._resources import claudemd, commands, memory, skills, subagents
 from .._resources.common.context import Context
+from .._sources.listings import Listings
 from .._sources.setup import Setup
 from .._sources.table import TOOLS
-from .._sources.walk import folders_holding
+from .._sources.walk import FolderFinder
 from . import servers
 from .servers import NOT_PORTABLE
 from .tracked import TrackedCopy
@@ -85,7 +86,8 @@ def _translate(
         home = os.path.realpath(scratch)
         folder = f"{home}/checkout"
         copy = TrackedCopy(repository, folder, ours)
-        projects = sorted({folder, *folders_holding(folder, frozenset({".claude", ".mcp.json"}), set())})
+        finder = FolderFinder(Repositories(home), Listings())
+        projects = sorted({folder, *finder.walked(folder, frozenset({".claude", ".mcp.json"}), set())})
         context = _context(home, projects, opt_ins, agy_version)
         yielded = [it for resource in _RESOURCES for it in resource.translate(context)]
         if terms := explain(context, (it for it in yielded if isinstance(it, Item))):

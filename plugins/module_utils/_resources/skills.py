@@ -32,7 +32,7 @@ from .common.skill_names import generated_folder, listed, needs_repair, skill_na
 REPAIRED = Reason(
     "skill_repaired",
     ADAPTED,
-    "agy would drop or misread its SKILL.md, so it gets a repaired copy. Edits arrive on the next run.",
+    "agy would drop or misread its SKILL.md, so it gets a repaired copy. Later edits are migrated by the next run.",
 )
 STRAY_LINKS = Reason("stray_links", ADAPTED, "It goes without {names}: a link to credentials, or out of its project.")
 

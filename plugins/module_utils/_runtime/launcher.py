@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from contextlib import suppress
 
 from .programs import become
 
@@ -14,6 +15,8 @@ _PREFIX = "AGY_MIGRATE_ENV_"
 _HEX_PREFIX = "AGY_MIGRATE_HEX_"
 # Names a private file that has the server's arguments and variables, so that they need not be in a repository.
 STORE = "AGY_MIGRATE_STORE"
+# Says that the server is to start where agy did. agy would start a plugin's server in the plugin's folder.
+IN_WORKSPACE = "AGY_MIGRATE_IN_WORKSPACE"
 
 
 def carrier(name: str) -> str:
@@ -47,9 +50,22 @@ def carried(variables: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
     return inherited, own
 
 
+def _folder_of(process: int) -> str:
+    if sys.platform != "darwin":
+        return f"/proc/{process}/cwd"
+    import subprocess  # Slow to import.
+
+    listed = subprocess.run(["/usr/sbin/lsof", "-a", f"-p{process}", "-dcwd", "-Fn"], capture_output=True, check=False)
+    return os.fsdecode(listed.stdout.partition(b"\nn")[2].removesuffix(b"\n"))
+
+
 def main(*command: str) -> None:
     inherited, own = carried(dict(os.environ))
     expands = True
+    if inherited.pop(IN_WORKSPACE, None):
+        with suppress(OSError):
+            os.chdir(_folder_of(os.getppid()))
+            inherited["PWD"] = os.getcwd()
     if path := inherited.pop(STORE, None):
         try:
             with open(path, "rb") as stream:

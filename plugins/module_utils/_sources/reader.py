@@ -21,6 +21,7 @@ from .._base.files import (
 )
 from .._base.secrets import is_credential_file
 from .._model.findings import UNREADABLE, UNSUPPORTED, Finding, Reason, Subject
+from .walk import FolderFinder
 
 MAX_SCOPE_CHARACTERS = 64 * MIB
 
@@ -40,13 +41,14 @@ class SourceReader:
     Every read names its subject by the path in `subject.source`. With a `boundary`, links may not lead out of it.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, finder: FolderFinder) -> None:
+        self.finder = finder
         self.findings: list[Finding] = []
         # Sources that are missing or unreadable. What came from them, or from below them, is not withdrawn.
         self.unavailable: set[str] = set()
         # Projects ("" for the user) with an unreadable file that may name others: imports, or a folder of notes.
         self.half_read: set[str] = set()
-        self._real_folders: dict[str, str] = {}
+        self._real_paths: dict[str, str] = {}
         self._characters_read: Counter[str] = Counter()
 
     def report(self, subject: Subject, reason: Reason) -> None:
@@ -108,17 +110,18 @@ class SourceReader:
                 yield from self._entries_below(subject._replace(source=entry.path), boundary, (*above, real))
 
     def real_path(self, path: str) -> str:
-        """As os.path.realpath, but each folder is resolved once."""
-        folder, name = os.path.split(path)
-        if name in ("", ".", "..") or os.path.islink(path):
-            return os.path.realpath(path)
-        if folder not in self._real_folders:
-            self._real_folders[folder] = self.real_path(folder)
-        return os.path.join(self._real_folders[folder], name)
+        """As os.path.realpath, but each path is resolved once."""
+        if path not in self._real_paths:
+            folder, _, name = path.rpartition("/")
+            is_plain = folder and name not in ("", ".", "..") and not os.path.islink(path)
+            self._real_paths[path] = (
+                f"{self.real_path(folder).rstrip('/')}/{name}" if is_plain else os.path.realpath(path)
+            )
+        return self._real_paths[path]
 
     def read(self, load: Callable[[str], T], subject: Subject, boundary: str) -> T | None:
         path = subject.source
-        if not os.path.lexists(path) and os.access(os.path.dirname(path), os.X_OK):
+        if not os.path.lexists(path) and os.access(path.rpartition("/")[0] or "/", os.X_OK):
             return None
         real = self.real_path(path)
         if boundary and (not is_within(real, boundary) or is_within(real, f"{boundary}/.git")):

@@ -25,9 +25,11 @@ from .._model.setup import (
     SkillFolder,
     TrustedFolder,
 )
+from .listings import Listings
 from .reader import SourceReader
 from .reasons import IN_BOTH
 from .table import TOOLS
+from .walk import FolderFinder
 
 
 class Source(Protocol):
@@ -56,8 +58,8 @@ class Source(Protocol):
 
 
 class Setup:
-    def __init__(self, options: Options, repositories: Repositories) -> None:
-        self._reader = SourceReader()
+    def __init__(self, options: Options, repositories: Repositories, finder: FolderFinder | None = None) -> None:
+        self._reader = SourceReader(finder or FolderFinder(repositories, Listings()))
         self._options = options
         self._repositories = repositories
         self._read: dict[str, list[list[Any]]] = {}

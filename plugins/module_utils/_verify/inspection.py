@@ -20,8 +20,8 @@ from .._model.options import Options
 from .programs import Programs
 from .source_folders import SourceFolders
 
-BAD_FILE = Reason("agy_cannot_read", INVALID, "agy cannot use {path}: {problem}. Mend it or move it aside.")
-BAD_SHAPE = Reason("agy_rejects", INVALID, "This does not work under agy: {flaws}. Mend it.")
+BAD_FILE = Reason("agy_cannot_read", INVALID, "agy cannot use {path}: {problem}. Fix it or move it aside.")
+BAD_SHAPE = Reason("agy_rejects", INVALID, "This does not work under agy: {flaws}. Fix it.")
 ODD_SHAPE = Reason("agy_tolerates", ADAPTED, "agy loads it, but {flaws}.")
 DANGLING = Reason("dangling_link", INVALID, "It is a link to nothing. Bring its target back, or remove it.")
 DEPENDS = Reason("depends_on_source", ADAPTED, "It uses files in {folder}, so keep that folder.")

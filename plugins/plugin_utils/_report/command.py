@@ -7,7 +7,7 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 
 from ...module_utils._report.console import Commands
@@ -22,12 +22,14 @@ _OWN_ASSIGNMENT = re.compile(r"(?:-e|--extra-vars=)?agy_migrate_\w+=\S*")
 _PLAIN_OPTION = re.compile(r"--(?:inventory|limit|tags|skip-tags|user|forks|become-user)=\S*")
 
 
-def next_commands(argv: Sequence[str]) -> Commands:
+def next_commands(argv: Sequence[str], unset: Container[str] = ()) -> Commands:
     verify = [_OUR_PLAYBOOK.sub("verify", word) for word in argv]
     return Commands(
         apply=command_line(argv),
         undo=command_line(argv, "-e", f"{PREFIX}state=absent"),
         verify=command_line(verify) if verify != list(argv) else "verify.yml",
+        opt_ins=unset,
+        apply_with=lambda names: command_line(argv, *(word for it in names for word in ("-e", f"{PREFIX}{it}=true"))),
     )
 
 

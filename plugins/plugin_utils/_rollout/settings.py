@@ -16,13 +16,6 @@ from ...module_utils._base.errors import MigrationError
 from ...module_utils._entry.arguments import policy_from
 from ...module_utils._report.names import PREFIX
 
-try:
-    import jsonschema
-except ImportError:
-    HAS_JSONSCHEMA = False
-else:
-    HAS_JSONSCHEMA = True
-
 PLAYBOOK_VARIABLES = (
     "agy_migrate_waves",
     "agy_migrate_max_fail_percentage",
@@ -60,8 +53,10 @@ def misspellings(names: Iterable[str]) -> list[str]:
 
 
 def _check_policy(policy: Mapping[str, Any]) -> None:
-    if not HAS_JSONSCHEMA:
-        raise MigrationError(missing_required_lib("jsonschema", reason="to check agy_migrate_policy"))
+    try:
+        import jsonschema  # It takes a tenth of a second, which a run with no policy is spared.
+    except ImportError:
+        raise MigrationError(missing_required_lib("jsonschema", reason="to check agy_migrate_policy")) from None
     schema = json.loads((_COLLECTION / "schemas/policy.schema.json").read_bytes())
     errors = jsonschema.Draft202012Validator(schema).iter_errors(policy)
     if problems := [f"agy_migrate_policy{error.json_path[1:]}: {_problem(error)}" for error in errors]:

@@ -107,7 +107,7 @@ def test_an_import_of_a_nested_or_personal_file_keeps_its_scope(home):
     home.write(app / "CLAUDE.local.md", "@mine.md")
     for name in ("api/style.md", "mine.md"):
         home.write(app / name, "Text.")
-    scopes = {it.name: (it.folder, it.is_personal) for it in read(home).instructions}
+    scopes = {it.name: (it.folder, it.is_personal) for it in read(home, include_repos=True).instructions}
     assert (scopes["import/style.md"], scopes["import/mine.md"]) == ((str(app / "api"), False), ("", True))
 
 
@@ -129,5 +129,5 @@ def test_a_setup_in_a_repositorys_subfolder_is_reported(home):
     home.write(app / "web/.claude/skills/a/SKILL.md", markdown(description="A"))
     home.write(app / "api/.mcp.json", servers("a"))
     home.write(app / "node_modules/a/.mcp.json", servers("a"))
-    reported = {it.subject.name: it.reason.code for it in read(home).findings_of_unmigrated}
+    reported = {it.subject.name: it.reason.code for it in read(home, include_repos=True).findings_of_unmigrated}
     assert reported == {"web/.claude/skills": "nested_setup", "api/.mcp.json": "nested_setup"}

@@ -51,7 +51,7 @@ def test_what_both_have_moves_once_with_a_finding_each(home):
     written = for_agy(home)
     both = home.apply()
     assert for_agy(home) == written
-    assert len(both["findings"]) == 2 * len(claudes["findings"]) - 1 == 19
+    assert len(both["findings"]) == 2 * len(claudes["findings"]) - 2 == 20
     assert all(it["outcome"] == "migrated" and it["target"] for it in from_codex(both).values())
 
 

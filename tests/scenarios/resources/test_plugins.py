@@ -51,7 +51,7 @@ def test_every_part_of_a_plugin_works_without_the_claude_folder(home, front, cal
     assert f"{kit}/source/scripts/guard.sh" in home.text(kit / "skills/git-sync/SKILL.md")
     assert front(kit / "agents/lint.md")["tools"] == ["read_file"]
     servers = home.json(kit / "mcp_config.json")["mcpServers"]
-    assert (servers["db"]["command"], servers["web"]) == (f"{kit}/source/db", {"serverUrl": "https://a.test"})
+    assert (servers["db"]["args"][2], servers["web"]) == (f"{kit}/source/db", {"serverUrl": "https://a.test"})
     assert call_tool(f"{CONFIG}/hooks.json", "run_command", {"CommandLine": "DROP TABLE a"})[0]["decision"] == "deny"
     assert not home.apply()["changed"]
 

@@ -1,6 +1,8 @@
 """What a skill, command or agent refers to is still there for it under agy."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -95,3 +97,16 @@ def test_a_diff_shows_text_that_git_shares_and_the_runtime_as_one_line(home):
     home.write(app / ".claude/commands/shared.md", "Ship it.\n")
     (change,) = (it for it in home.apply()["diff"] if it["after_header"].endswith("SKILL.md"))
     assert ("Ship <arguments>." in change["before"], "Ship it." in change["after"]) == (True, True)
+
+
+def test_a_plugins_server_starts_in_the_project(home):
+    server = {"command": "sh", "args": ["-c", 'echo "$(pwd -P) $CLAUDE_PROJECT_DIR"']}
+    home.plugin("kit@mk", {".mcp.json": {"artisan": server}})
+    app = home.project("app")
+    home.apply()
+    entry = home.json(f"{CONFIG}/plugins/kit/mcp_config.json")["mcpServers"]["artisan"]
+    # As agy does: it runs in the project, and starts the server in the plugin's folder.
+    as_agy = "import subprocess, sys; subprocess.run(sys.argv[2:], cwd=sys.argv[1], check=True)"
+    command = [sys.executable, "-c", as_agy, home / CONFIG / "plugins/kit", entry["command"], *entry["args"]]
+    printed = subprocess.check_output(command, cwd=app, env={"PATH": "/usr/bin:/bin", **entry["env"]}, text=True)
+    assert printed == f"{app} {app}\n"

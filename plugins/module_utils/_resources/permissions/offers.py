@@ -186,6 +186,10 @@ def granted(context: Context, name: str, candidate: Candidate | None = None) -> 
     if candidate and candidate.scoped:
         rules = candidate.rules
         return rule_entry(context, rules, "allow", candidate.scoped, in_subfolders=rules.reaches_subfolders)
+    return context.once(_granted_everywhere, name)
+
+
+def _granted_everywhere(context: Context, name: str) -> Part:
     if setting := setting_in(name):
         return entry(context.paths.settings, (), *setting)
     if _was_removed_in_agy(context, name):

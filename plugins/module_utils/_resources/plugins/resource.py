@@ -152,7 +152,9 @@ class _Conversion:
             names = [server.name, f"{plugin.name}:{server.name}"]
             refusal = by_policy(context.options.policy.against_server(names, of_source(server, placeholders)))
             may_bridge = context.options.allows(BRIDGE_REMOTE_MCP, is_bridged(installed.get(server.name)))
-            with_env = server._replace(env={**self._env, **server.env})
+            with_env = server._replace(
+                env={**self._env, **server.env}, starts_in_workspace=not (server.cwd or plugin.hooks.is_from_codex)
+            )
             entry = refusal or convert_server(with_env, context.paths.runtime, may_bridge, placeholders)
             if isinstance(entry, Reason):
                 self._report("server", server.name, server.origin, entry)

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ..._base.files import ancestry, is_within, list_folder, read_object
 from ..._base.git import Repositories, linked_worktrees
 from ..._formats.values import as_map, as_text
 from ..._model.findings import OTHER, Subject
-from ..._model.options import Options
+from ..._model.options import INCLUDE_REPOS, Options
 from ..._model.setup import Project
 from ..projects import projects_in_scope, repository_of
 from ..reader import SourceReader
-from ..walk import folders_holding
 from .locations import folder_of, state_file_of
 
 # The state file also holds keys and account data. Nothing outside this list is kept.
@@ -30,6 +29,8 @@ _PROJECT_KEYS = (
 _SETUP_NAMES = frozenset({"CLAUDE.md", "CLAUDE.local.md", ".claude", ".mcp.json"})
 # Where Claude Code makes worktrees for single sessions.
 THROWAWAY_WORKTREES = ".claude/worktrees"
+
+T = TypeVar("T")
 
 
 class Settings(NamedTuple):
@@ -75,6 +76,14 @@ class Config:
         self.has_managed_servers = os.path.lexists(self.managed_servers_file)
         self._own_layers: dict[str, list[Settings]] = {}
         self._walked: dict[str, list[str]] = {}
+        self._answers: dict[object, Any] = {}
+
+    def once(self, work: Callable[[Config], T]) -> T:
+        """For what each plugin would otherwise work out again from every project."""
+        if work not in self._answers:
+            self._answers[work] = work(self)
+        answer: T = self._answers[work]
+        return answer
 
     def required(self, path: str) -> dict[str, Any]:
         """A file that everything else depends on: if it cannot be read the host fails, and if it is gone, or empty
@@ -117,7 +126,7 @@ class Config:
         """The same files whatever `roots` says, and with no findings: any project can switch a global item off."""
         if not (self.options.roots and self.state.projects):
             return self
-        config = Config(replace(self.options, roots=()), SourceReader(), self.repositories)
+        config = Config(replace(self.options, roots=()), SourceReader(self.reader.finder), self.repositories)
         config.state = self.state
         return config
 
@@ -147,7 +156,9 @@ class Config:
         """A project's folder and, in a trusted repository, those below it that hold something of Claude Code's."""
         if project.path not in self._walked:
             is_walked = project.trusted and project.path == project.repository
-            below = folders_holding(project.path, _SETUP_NAMES, self.reader.unavailable) if is_walked else []
+            # Untracked files there can only be held, and their deny rules are read at each call.
+            find = self.reader.finder.walked if self.options.allows(INCLUDE_REPOS) else self.reader.finder.tracked
+            below = find(project.path, _SETUP_NAMES, self.reader.unavailable) if is_walked else []
             self._walked[project.path] = sorted({project.path, *below})
         return self._walked[project.path]
 

@@ -85,8 +85,17 @@ def switch_that_stops(config: Config, project: Project | None, layer: str = "") 
 def variables(config: Config, project: Project | None) -> dict[str, Any]:
     """The `env` of the settings, for a scope's hooks. A global hook gets a project's too, in that project."""
     own = _env(config, project)
-    others = [] if project else [(it.path, _env(config.unscoped, it)) for it in config.unscoped.projects_and_home]
-    return {"settings_env": own, "project_env": [{"project": path, "env": env} for path, env in others if env != own]}
+    return {"settings_env": own, "project_env": [] if project else config.once(_env_of_projects)}
+
+
+def _env_of_projects(config: Config) -> list[dict[str, Any]]:
+    own = _env(config, None)
+    others = ((it.path, _env(config.unscoped, it)) for it in config.unscoped.projects_and_home)
+    return [{"project": path, "env": env} for path, env in others if env != own]
+
+
+def _projects_by_path(config: Config) -> dict[str, Project]:
+    return {it.path: it for it in config.unscoped.projects}
 
 
 def _env(config: Config, project: Project | None) -> dict[str, str]:
@@ -101,7 +110,7 @@ def projects_without_hooks(config: Config) -> list[str]:
 
 def switches(config: Config, off_in: Iterable[str], plugin_id: str = "") -> dict[str, list[str]]:
     """Where a global hook is off. A project's shared file is read only at its top, so below it the hook still runs."""
-    projects = {it.path: it for it in config.unscoped.projects}
+    projects = config.once(_projects_by_path)
     top_only: list[str] = []
     whole: list[str] = []
     for path in sorted(set(off_in)):
@@ -141,7 +150,7 @@ def _off_in(config: Config, settings: Settings) -> dict[str, list[str]]:
     if settings.project:
         main = settings.project.path
         return {"not_in": [it.path for it in config.projects if config.main_checkouts.get(it.path) == main]}
-    return switches(config, projects_without_hooks(config) if settings.layer == "user" else [])
+    return switches(config, config.once(projects_without_hooks) if settings.layer == "user" else [])
 
 
 def _name(settings: Settings) -> str:

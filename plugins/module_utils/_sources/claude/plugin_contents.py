@@ -168,7 +168,7 @@ class ContentsReader:
                 self._reader.report(handler.subject("plugins", path), SWITCHED_OFF.saying(setting=switch))
             else:
                 handlers.append(handler)
-        without = projects_without_hooks(self._config) if handlers and not is_managed else []
+        without = self._config.once(projects_without_hooks) if handlers and not is_managed else []
         off = switches(self._config, [*install.off_in, *without], install.id)
         settings = {**off, **variables(self._config, install.project)}
         return Hooks(self._layout.name, install.root, install.project, handlers, settings if handlers else {})

@@ -7,7 +7,8 @@ from glob import escape, glob
 from typing import Any
 
 from ..._formats.values import as_map
-from ..._model.findings import NO_COUNTERPART, OTHER, UNSUPPORTED, Reason, Subject
+from ..._model.findings import HELD, NO_COUNTERPART, OTHER, UNSUPPORTED, Reason, Subject
+from ..._model.options import INCLUDE_REPOS
 from ..._model.setup import GUARDING_EVENTS
 from ..reasons import NEVER_COPIED, UNREAD_POLICY, device_profiles, left_alone
 from .config import THROWAWAY_WORKTREES, Config
@@ -22,6 +23,12 @@ ENVIRONMENT = Reason(
 )
 NESTED = Reason(
     "nested_setup", UNSUPPORTED, "Only a project's top folder is migrated. Move this up to {project} to bring it along."
+)
+NOT_WALKED = Reason(
+    "not_looked_for",
+    HELD,
+    "Below a repository's top folder, only files that git tracks were looked at. Others' deny rules hold anyway.",
+    INCLUDE_REPOS,
 )
 THROWAWAY = Reason(
     "throwaway_worktrees",
@@ -85,6 +92,8 @@ def _report_unread_policy(config: Config) -> None:
 
 def _report_nested(config: Config) -> None:
     """Claude Code also reads these from the subfolder of a repository that it is started in."""
+    if INCLUDE_REPOS not in config.options.opt_ins and any(it.trusted and it.repository for it in config.projects):
+        config.reader.report(Subject(OTHER, "file", "untracked files in subfolders", config.state_file), NOT_WALKED)
     for folder in config.subfolders:
         left = {path: False for name in _OF_A_PROJECT if os.path.lexists(path := f"{folder.path}/{name}")}
         for settings in config.own_layers(folder):

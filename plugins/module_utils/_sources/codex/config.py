@@ -16,7 +16,6 @@ from ..._model.options import Options
 from ..._model.setup import Project
 from ..projects import projects_in_scope, repository_of
 from ..reader import SourceReader
-from ..walk import folders_holding
 from .toml import read_table
 
 INSTRUCTION_NAMES = ("AGENTS.override.md", "AGENTS.md")
@@ -144,7 +143,7 @@ class Config:
         """The same files whatever `roots` says, and with no findings: any project can switch a global item off."""
         if not (self.options.roots and self.trust_levels):
             return self
-        return Config(replace(self.options, roots=()), SourceReader(), self.repositories)
+        return Config(replace(self.options, roots=()), SourceReader(self.reader.finder), self.repositories)
 
     @cached_property
     def folders_in_use(self) -> list[Project]:
@@ -157,7 +156,8 @@ class Config:
         names = frozenset({".codex", ".agents", *self.instruction_names})
         for root in [project.path for project in found if project.trusted and project.path == project.repository]:
             found.update(
-                self._project(folder, root) for folder in folders_holding(root, names, self.reader.unavailable)
+                self._project(folder, root)
+                for folder in self.reader.finder.walked(root, names, self.reader.unavailable)
             )
         return sorted(found)
 

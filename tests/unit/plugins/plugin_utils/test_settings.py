@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 
 import pytest
 import yaml
@@ -78,7 +79,7 @@ def test_a_bad_value_is_named(options, message):
 
 
 def test_only_a_policy_needs_jsonschema(monkeypatch):
-    monkeypatch.setattr(_settings, "HAS_JSONSCHEMA", False)
+    monkeypatch.setitem(sys.modules, "jsonschema", None)
     assert read(policy={})["policy"] == {}
     with pytest.raises(MigrationError, match=r"jsonschema.*to check agy_migrate_policy"):
         read(policy={"block_plugins": ["x"]})

@@ -1,0 +1,125 @@
+"""Repositories are listed as little as possible, and no file that matters is missed."""
+
+import os
+
+import pytest
+
+from ansible_collections.devfleet.antigravity.plugins.module_utils._sources import listings, walk
+from tests.support.home import STATE, git
+
+CACHE = f"{STATE}/folders.json"
+
+
+@pytest.fixture
+def listed(monkeypatch):
+    """The folders that are really listed, by their last step."""
+    names, scan = [], walk._scan
+    monkeypatch.setattr(
+        walk, "_scan", lambda folder, wanted: names.append(os.path.basename(folder)) or scan(folder, wanted)
+    )
+    return names
+
+
+@pytest.fixture
+def app(home):
+    app = home.project("app")
+    for path in ("api/CLAUDE.md", "é/x y/CLAUDE.md", "vendor/lib/CLAUDE.md", "lib/NOT-CLAUDE.md"):
+        home.write(app / path, "Tracked.\n")
+    git(app, "add", "-A")
+    home.write(app / "web/CLAUDE.local.md", "Mine.\n")
+    return app
+
+
+def found(home, app, **options):
+    findings = home.run(check=True, **options)["findings"]
+    return {os.path.relpath(it["source"], app) for it in findings if it["kind"] == "instruction"}
+
+
+TRACKED = {"api/CLAUDE.md", "é/x y/CLAUDE.md"}
+ALL = {*TRACKED, "web/CLAUDE.local.md"}
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        ("status",),
+        ("update-index", "--index-version", "4"),
+        ("update-index", "--split-index"),
+        ("update-index", "--skip-worktree", "api/CLAUDE.md"),
+        ("update-index", "--assume-unchanged", "api/CLAUDE.md"),
+    ],
+)
+def test_by_default_only_the_index_is_read(home, app, listed, form):
+    git(app, *form)
+    assert (found(home, app), listed) == (TRACKED, [])
+    assert home.run(check=True).finding("untracked files in subfolders")["option"] == "include_repos"
+    assert found(home, app, include_repos=True) == ALL
+
+
+def test_a_path_too_long_for_one_length_byte(home, app):
+    home.write(app / (deep := "/".join(["long" * 20] * 4) + "/CLAUDE.md"), "Deep.\n")
+    git(app, "add", deep)
+    assert found(home, app) == {*TRACKED, deep}
+
+
+def test_an_untracked_file_that_was_migrated_stays_up_to_date(home, app, listed):
+    home.apply(include_repos=True)
+    home.write(app / "web/CLAUDE.local.md", "Changed.\n")
+    listed.clear()
+    assert home.apply()["withdrawn_count"] == 0
+    assert "Changed." in home.text(app / ".agents/rules/instructions-web-claude-local.md")
+    assert listed == []
+
+
+def test_ignored_folders_are_not_entered_and_ignored_files_are_found(home, app, listed):
+    home.write(app / ".gitignore", "CLAUDE.local.md\n/out*/\napi/\n/cache\n")
+    home.write(app / "web/.gitignore", "generated\n")
+    for path in ("output/deep", "web/generated/deep", "web/cache"):
+        home.write(app / path / "CLAUDE.md", "Text.\n")
+    assert found(home, app, include_repos=True) == {*ALL, "web/cache/CLAUDE.md"}
+    assert not {"output", "generated", "deep"} & set(listed)
+
+
+@pytest.fixture
+def no_margin(monkeypatch, home):
+    monkeypatch.setattr(listings, "MARGIN_NS", 0)
+    monkeypatch.setattr(listings, "local_devices", lambda: {home.path.stat().st_dev})
+
+
+def test_only_changed_folders_are_listed_again_and_a_new_file_is_found(home, app, listed, no_margin):
+    before = home.snapshot()
+    home.run(include_repos=True)
+    listed.clear()
+    assert not home.run(include_repos=True)["changed"]
+    assert "lib" not in listed
+
+    times = (app / "lib").stat()
+    home.write(app / "lib/new/CLAUDE.local.md", "New.\n")
+    # As tar and rsync do.
+    os.utime(app / "lib", ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert found(home, app, include_repos=True) == {*ALL, "lib/new/CLAUDE.local.md"}
+
+    (app / "lib/new/CLAUDE.local.md").unlink()
+    (app / "lib/new").rmdir()
+    assert (home / CACHE).exists()
+    home.roll_back()
+    assert home.snapshot() == before
+
+
+@pytest.mark.parametrize("doubt", ["just changed", "network mount", "damaged", "wrong shape"])
+def test_what_is_in_doubt_is_listed_again(home, app, listed, no_margin, monkeypatch, doubt):
+    if doubt == "just changed":
+        monkeypatch.setattr(listings, "MARGIN_NS", 3600 * 10**9)
+    home.run(include_repos=True)
+    if doubt == "network mount":
+        monkeypatch.setattr(listings, "local_devices", set)
+    elif doubt != "just changed":
+        home.write(CACHE, home.text(CACHE)[:-9] if doubt == "damaged" else home.text(CACHE).replace('""', "1"))
+    listed.clear()
+    assert not home.run(include_repos=True)["changed"]
+    assert "lib" in listed
+
+
+def test_a_kernel_file_system_is_not_taken_for_a_local_disk():
+    assert os.stat("/dev/shm").st_dev in listings.local_devices()
+    assert os.stat("/proc").st_dev not in listings.local_devices()
