@@ -368,12 +368,14 @@ APPROVED_TOO = (
 NEAR_MISSES = (
     *("make | cut -f1 ../other/notes", "make && tac ../other/notes", "CI=1 make | head", "timeout 5 aws | head"),
     *("stdbuf -oL touch .git/config", "# Build it\nmake | head", "# IFS=x =ls ~[a\nmake", "# make\naws"),
-    *("touch HEAD && git status", "mkdir -p objects refs && git status"),
+    *("touch HEAD && git status", "mkdir -p objects refs && git status", "ln -s a HEAD && git status"),
+    *("test a -eq b", "make '<1-2>'", "make '~[a]'", "jobs -x make", "awk -e x"),
 )
 
 
 def test_the_edges_of_approval(home):
-    home.settings(permissions={"allow": [f"Bash({it}:*)" for it in ("make", "git", "mkdir", "touch")]})
+    programs = ("make", "git", "mkdir", "touch", "ln", "test", "jobs", "awk")
+    home.settings(permissions={"allow": [f"Bash({it}:*)" for it in programs]})
     cases = approved(home, furnished(home), [*APPROVED_TOO, *NEAR_MISSES])
     expected = [(it, "run", "run") for it in APPROVED_TOO] + [(it, "ask", "ask") for it in NEAR_MISSES]
     assert cases == expected

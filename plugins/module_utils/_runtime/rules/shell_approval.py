@@ -18,15 +18,17 @@ if TYPE_CHECKING:
 _NEVER = (
     "source . eval exec trap alias unalias hash enable bind complete compgen fc let mapfile readarray coproc declare"
     " typeset local readonly export unset set shopt read getopts pushd popd builtin command noglob nocorrect emulate"
-    " zmodload autoload watch setsid flock ionice taskset chrt strace ltrace unshare nsenter script"
+    " zmodload autoload watch setsid flock ionice taskset chrt strace ltrace unshare nsenter script jobs"
 )
 # With one of these in an argument, a program runs others or opens files that its operands do not name.
 _DANGERS = {
     "find": ("-exec", "-ok", "-delete", "-fprint", "-fls", "-files0"),
-    **dict.fromkeys(("awk", "gawk", "mawk", "nawk"), ("system", "getline", "|", ">", "@", "-f", "-i", "-l", "-E")),
+    **dict.fromkeys(
+        ("awk", "gawk", "mawk", "nawk"), ("system", "getline", "|", ">", "@", "-e", "-f", "-i", "-l", "-E", "--source")
+    ),
     "jq": ("-f", "-L", "file", "system", "include", "import", "env", "ENV", "--run-tests", "--library-path"),
     "printf": ("-v", "%n"),
-    "test": ("-v", "-R", "-t", "["),
+    "test": ("-v", "-R", "-t", "[", "-eq", "-ne", "-lt", "-le", "-gt", "-ge"),
 }
 _HARMLESS_VARIABLES = ("CI", "NODE_ENV", "LANG", "LC_ALL", "TZ", "NO_COLOR", "RUST_BACKTRACE", "PYTHONUNBUFFERED")
 # Claude Code needs no rule for these, with just these options, so they may stand beside an approved command.
@@ -119,7 +121,7 @@ def _stays_in_bounds(commands: list[PlainCommand], folder: str, home: str, works
     for position, command in enumerate(commands):
         first, *arguments = wrappers.unwrapped(command.words)
         program = wrappers.program_of(first)
-        if any("/proc/" in word.text for word in command.words):
+        if any("/proc/" in word.text or _looks_like_zsh(word.text) for word in command.words):
             return False
         if any(danger in word.text for danger in _DANGERS.get(program, ()) for word in arguments):
             return False
@@ -136,14 +138,18 @@ def _stays_in_bounds(commands: list[PlainCommand], folder: str, home: str, works
     return workspace.holds(folder) and not _forges_a_repository(commands)
 
 
+def _looks_like_zsh(text: str) -> bool:
+    """A named folder, or a range of numbers such as `<1-9>`. Claude Code asks even if it is quoted."""
+    return "~[" in text or "<->" in "".join(it for it in text if not it.isdecimal())
+
+
 def _forges_a_repository(commands: list[PlainCommand]) -> bool:
     """git takes a folder with these names for a repository, and runs its hooks."""
     calls = [wrappers.unwrapped(command.words) for command in commands]
-    changed = [word for it in calls if shell_files.changes_files(wrappers.program_of(it[0])) for word in it[1:]]
-    parts = {part for word in changed for part in word.text.lower().split("/")}
-    return any(wrappers.program_of(it[0]) == "git" for it in calls) and bool(
-        parts & {"head", "objects", "refs", "hooks"}
-    )
+    programs = [wrappers.program_of(words[0]) for words in calls]
+    changing = [words for it, words in zip(programs, calls) if it == "ln" or shell_files.changes_files(it)]
+    parts = {part for words in changing for word in words for part in word.text.lower().split("/")}
+    return "git" in programs and not parts.isdisjoint(("head", "objects", "refs", "hooks"))
 
 
 def _is_literal(command: PlainCommand) -> bool:
