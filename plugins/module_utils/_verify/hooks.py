@@ -77,7 +77,7 @@ def _check_line(inspection: Inspection, scope: Scope, subject: Subject, line: st
                         _check_handler(inspection, _subject_of(handler, config), handler)
         return
     variables = {"HOME": inspection.paths.home, **({"PLUGIN_ROOT": scope.folder} if scope.is_plugin else {})}
-    inspection.depends(subject, inspection.sources.named_in([line]))
+    inspection.runs(subject, [line], variables)
     for reason in inspection.programs.of_line(line, scope.folder, variables):
         inspection.report(subject, reason)
     if holds_secret(as_settings([word.strip("\"'") for word in line.split()])):
@@ -99,7 +99,8 @@ def _check_handler(inspection: Inspection, subject: Subject, handler: dict[str, 
         return
     variables = {"HOME": inspection.paths.home, **({"CLAUDE_PROJECT_DIR": project} if project else {}), **env}
     words = [as_text(handler.get("command")), *as_strings(handler.get("args"))]
-    inspection.depends(subject._replace(guardrail=False), inspection.sources.named_in([*words, *settings_in_use(env)]))
+    inspection.runs(subject._replace(guardrail=False), words, variables)
+    inspection.depends(subject._replace(guardrail=False), inspection.sources.named_in(settings_in_use(env)))
     if handler.get("args") is not None:
         reasons = inspection.programs.of_words([expand(word, variables) for word in words], project)
     elif handler.get("shell") == "powershell":

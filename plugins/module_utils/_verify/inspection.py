@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from .._agy.admin import plugins_disabled
@@ -12,12 +12,12 @@ from .._agy.paths import Paths
 from .._agy.shape import Flaw, Shape
 from .._agy.versions import Version, features
 from .._base.errors import UnreadableError
-from .._base.files import MAX_JSON_BYTES, decode, list_folder, parse_object, read_bytes
+from .._base.files import MAX_JSON_BYTES, decode, is_within, list_folder, parse_object, read_bytes, read_text
 from .._base.git import Repositories
 from .._formats.jsonc import beyond_plain_json
 from .._model.findings import ADAPTED, INVALID, Finding, Reason, Subject
 from .._model.options import Options
-from .programs import Programs
+from .programs import Programs, scripts_in
 from .source_folders import SourceFolders
 
 BAD_FILE = Reason("agy_cannot_read", INVALID, "agy cannot use {path}: {problem}. Fix it or move it aside.")
@@ -92,6 +92,18 @@ class Inspection:
         for folder in folders:
             self.report(subject, DEPENDS.saying(folder=folder))
             self.sources.needed_by[folder].add(subject.source)
+
+    def runs(self, subject: Subject, texts: Sequence[str], variables: Mapping[str, str]) -> None:
+        """A command needs the source folders that it names, and those that its scripts name."""
+        self.depends(subject, self.sources.named_in(texts))
+        for script in scripts_in(texts, {"HOME": self.paths.home, **variables}):
+            if folders := self.sources.holding(script):
+                self.depends(subject, folders)
+                continue
+            with suppress(UnreadableError):
+                self.depends(subject._replace(source=script), self.sources.named_in([read_text(script) or ""]))
+            if not is_within(script, self.paths.gemini):
+                self.sources.users_scripts.add(script)
 
     def document(self, subject: Subject, shape: Shape, *, strict: bool = False, bom: bool = True) -> dict[str, Any]:
         """A JSON file's content; empty if there is none, or agy would not load it."""

@@ -12,11 +12,12 @@ from .._agy.paths import PLAIN_RULES, PLUGIN_MANIFESTS, WORKSPACE_FOLDER
 from .._agy.shape import OBJECT, Flaw
 from .._base.files import is_within
 from .._base.git import find_root
-from .._formats.values import as_map
+from .._formats.values import as_map, as_text
 from .._model.findings import INVALID, OTHER, Reason, Subject
 from .._resources.common.budget import OVER_BUDGET
 from .hooks import check_hooks
 from .inspection import Inspection, Loadable, Scope, file_subject
+from .programs import commands_in
 from .prompts import check_agent, check_rule, check_skill
 from .servers import check_servers
 
@@ -77,7 +78,11 @@ class Layout:
     def _check_settings(self) -> None:
         inspection, paths = self._inspection, self._inspection.paths
         subject = file_subject("permissions", paths.settings)
-        if inspection.document(subject, shapes.SETTINGS, strict=True).get("hooks"):
+        settings = inspection.document(subject, shapes.SETTINGS, strict=True)
+        # A migrated status line has the user's whole command line as one of its words.
+        for words in commands_in(as_text(as_map(settings.get("statusLine")).get("command"))):
+            inspection.runs(Subject("preferences", "setting", "statusLine", paths.settings), words, {})
+        if settings.get("hooks"):
             inspection.accepts(subject._replace(resource="hooks"), [Flaw("hooks", "is only read from hooks.json")])
         config = inspection.document(file_subject(OTHER, f"{paths.config}/config.json"), OBJECT)
         self._plugin_states = as_map(config.get("plugins"))

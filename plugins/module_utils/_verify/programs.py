@@ -62,6 +62,13 @@ def commands_in(line: str) -> list[list[str]]:
         return []
 
 
+def scripts_in(texts: Iterable[str], variables: Mapping[str, str]) -> Iterator[str]:
+    """The paths of the programs and scripts that these command lines, or words of one, start."""
+    for words in (words for text in texts for words in ([text], *commands_in(text))):
+        paths = (expand(word, variables) for word in (*words[:1], *filter(_SCRIPT.search, words[1:])))
+        yield from (path for path in paths if os.path.isabs(path) and os.path.isfile(path))
+
+
 class Programs:
     def __init__(self, home: str, extra_path: Iterable[str]) -> None:
         self._home = home

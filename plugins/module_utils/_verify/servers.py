@@ -62,7 +62,8 @@ def _check_server(inspection: Inspection, scope: Scope, subject: Subject, server
         inspection.report(subject, NOT_EXPANDED.saying(places=", ".join(places)))
     if server.get("serverUrl") or server.get("url"):
         return
-    inspection.depends(subject, inspection.sources.named_in([*words, *settings_in_use(env), server.get("cwd", "")]))
+    inspection.runs(subject, words, {})
+    inspection.depends(subject, inspection.sources.named_in([*settings_in_use(env), server.get("cwd", "")]))
     if is_launched:
         check_runtime(inspection, subject, words[1])
         words = [word.replace("${HOME}", inspection.paths.home) for word in words[3:]]

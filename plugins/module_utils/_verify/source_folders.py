@@ -19,6 +19,8 @@ class SourceFolders:
         self._folders = {tool: os.path.realpath(options.locations[tool].folder) for tool in options.sources}
         self._mentions = {folder: Mentions(options, tool).pattern for tool, folder in self._folders.items()}
         self.needed_by: dict[str, set[str]] = {folder: set() for folder in self._folders.values()}
+        # Detaching leaves these as they are.
+        self.users_scripts: set[str] = set()
 
     def holding(self, path: str) -> list[str]:
         """The folders that the path leads into, or through: a link in one is lost with it."""
@@ -46,10 +48,12 @@ class SourceFolders:
     ) -> dict[str, dict[str, Any]]:
         result = {}
         for tool, folder in self._folders.items():
-            count = len(self.needed_by[folder])
+            scripts = sorted(self.needed_by[folder] & self.users_scripts)
+            count = len(self.needed_by[folder]) - len(scripts)
             # A file that could not be checked may lead there too.
             reasons = [] if is_healthy and recorded.records else ["This home is not yet migrated and healthy."]
             reasons += [f"It is used by {count} of agy's files: set the state to detached."] if count else []
+            reasons += [f"agy runs {script}, which names it: change that script." for script in scripts]
             reasons += left_behind.get(tool, ())
             result[tool] = {
                 "path": folder,

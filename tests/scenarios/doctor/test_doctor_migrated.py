@@ -159,6 +159,33 @@ def test_a_detached_home_is_ready_and_stays_healthy_without_the_folder(home, sho
     assert (result["findings"], result["source_folders"]["claude"]["detached"]) == ([], True)
 
 
+STARTERS = {
+    "hook": lambda home, script: home.settings(hooks={"Stop": [{"hooks": [{"command": f"cd /tmp && sh {script}"}]}]}),
+    "server": lambda home, script: home.state(mcpServers={"db": {"command": "sh", "args": [str(home / script[2:])]}}),
+    "status line": lambda home, script: home.settings(statusLine={"type": "command", "command": f"sh {script}"}),
+}
+
+
+@pytest.mark.parametrize("starter", STARTERS)
+def test_a_script_in_the_folder_keeps_it_until_the_home_is_detached(home, doctor, starter):
+    home.write(".claude/run.sh", "true\n")
+    STARTERS[starter](home, "~/.claude/run.sh")
+    home.run()
+    assert reasons_to_keep(doctor) == ["It is used by 1 of agy's files: set the state to detached."]
+    home.run(state="detached")
+    assert reasons_to_keep(doctor) == []
+
+
+@pytest.mark.parametrize("starter", STARTERS)
+def test_a_script_elsewhere_that_names_the_folder_keeps_it(home, doctor, starter):
+    script = home.write("bin/run.sh", ". ~/.claude/lib.sh\n")
+    STARTERS[starter](home, "~/bin/run.sh")
+    home.run(state="detached")
+    assert reasons_to_keep(doctor) == [f"agy runs {script}, which names it: change that script."]
+    script.write_text("true\n")
+    assert reasons_to_keep(doctor) == []
+
+
 def test_a_credential_that_a_copied_script_needs_keeps_the_folder(home, doctor):
     home.write(".claude/hooks/check.sh", '. "$(dirname "$0")/.env"\n')
     home.write(".claude/hooks/.env", "KEY=1\n")
