@@ -105,7 +105,7 @@ def _as_it_is(_sandbox: Sandbox) -> None:
 
 
 def _migrated(sandbox: Sandbox) -> None:
-    sandbox.home.run(include_repos=True)
+    sandbox.home.run(include_repos=True, apply_permissions=True)
 
 
 def _fleet(sandbox: Sandbox) -> None:
