@@ -14,10 +14,10 @@ from pathlib import Path
 
 import yaml
 
-from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.publish import publish
+from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.publish import publish, rebuild
 from bench import homes, hooks, host
 from bench.plays import fleet_of, whole_plays
-from tests.support.ansible import CHECKOUT
+from tests.support.ansible import CHECKOUT, run
 from tests.support.fleet import sample_report
 from tests.support.home import Home
 from tests.support.sample import furnish
@@ -25,14 +25,22 @@ from tests.support.sample import furnish
 SCALES = {"typical": 1, "large": 10}
 
 
+def _generate(path: Path, scale: int) -> Home:
+    """Each has its own template, as a file can have only so many hard links. Scale 0 is the one with a monorepo."""
+    if not (done := path / "done").exists():
+        template = homes.template_repository(path / "template")
+        homes.generate(path / "home", scale, template) if scale else homes.with_monorepo(path / "home", template)
+        done.touch()
+    return Home(path / "home")
+
+
 def _generated(folder: Path, scale: int, count: int) -> list[Home]:
-    generate = partial(homes.generate, scale=scale, template=homes.template_repository(folder / f"template{scale}"))
     with ProcessPoolExecutor() as pool:
-        return list(pool.map(generate, [folder / f"{scale}-{number}/home" for number in range(count)]))
+        return list(pool.map(_generate, [folder / f"{scale}-{number}" for number in range(count)], [scale] * count))
 
 
 def plays(size: str, folder: Path, options: argparse.Namespace) -> None:
-    with fleet_of(folder, _generated(folder, SCALES[size], options.hosts), options.python) as fleet:
+    with fleet_of(folder, _generated(options.homes or folder, SCALES[size], options.hosts), options.python) as fleet:
         medians = whole_plays(fleet, options.rounds)
     for name, seconds in medians.items():
         print(f"  {name:<44}{seconds:7.1f} s {seconds / medians['one ping']:6.2f}x")
@@ -40,7 +48,7 @@ def plays(size: str, folder: Path, options: argparse.Namespace) -> None:
 
 def modules(folder: Path, options: argparse.Namespace) -> None:
     """Each alone, as a dry run, which lets the hosts share one typical home."""
-    (home,) = _generated(folder, 1, 1)
+    (home,) = _generated(options.homes or folder, 1, 1)
     names = yaml.safe_load((CHECKOUT / "meta/runtime.yml").read_text())["action_groups"]["migrate"]
     arguments = {**home.arguments, "include_repos": True}
     tasks: dict[str, dict[str, object]] = {
@@ -55,9 +63,33 @@ def modules(folder: Path, options: argparse.Namespace) -> None:
 
 
 def on_the_host(folder: Path, options: argparse.Namespace) -> None:
+    for size, scale in {**SCALES, "monorepo": 0}.items():
+        (home,) = _generated(options.homes or folder, scale, 1)
+        costs = host.measure(home, folder, options.python, options.rounds)
+        for step, (seconds, megabytes) in costs.items():
+            listings = seconds / costs[host.LISTING].seconds
+            print(f"  {f'{size}, {step}':<44}{seconds:7.2f} s {listings:6.2f}x {megabytes:5.0f} MB", flush=True)
+
+
+def repository(folder: Path, options: argparse.Namespace) -> None:
+    """The whole of repository.yml, on a checkout that it has not converted yet."""
     for size, scale in SCALES.items():
-        for step, (seconds, megabytes) in host.measure(_generated(folder, scale, 1)[0], options.rounds).items():
-            print(f"  {f'{size}, {step}':<44}{seconds:7.2f} s {megabytes:5.0f} MB")
+        samples = []
+        for number in range(options.rounds):
+            checkout = homes.with_setup_in_git(folder / f"{size}{number}", scale)
+            started = time.perf_counter()
+            run(["ansible-playbook", "repository.yml", "-e", f"agy_migrate_repository={checkout}"], folder / "scratch")
+            samples.append(time.perf_counter() - started)
+        print(f"  {size:<44}{statistics.median(samples):7.1f} s")
+
+
+def report(folder: Path, _options: argparse.Namespace) -> None:
+    for count in (500, 5000):
+        publish(sample_report(folder / f"sample{count}", count), str(folder / str(count)))
+        started = time.perf_counter()
+        rebuild(str(folder / str(count)))
+        size = (folder / f"{count}/report.html").stat().st_size / 2**20
+        print(f"  {f'from {count:,} records':<44}{time.perf_counter() - started:7.1f} s, a page of {size:.1f} MB")
 
 
 def controller(folder: Path, options: argparse.Namespace) -> None:
@@ -67,15 +99,11 @@ def controller(folder: Path, options: argparse.Namespace) -> None:
     for count in (20, 200):
         with fleet_of(folder / str(count), [home] * count, options.python) as fleet:
             ping = fleet.pings()
-            run = fleet.migrate("--check", one_pass=True, report_dir=str(folder / "report"), changes=True)
+            play = fleet.migrate("--check", one_pass=True, report_dir=str(folder / "report"), changes=True)
         print(
-            f"  {f'{count} hosts':<44}{run.seconds:7.1f} s {run.seconds / ping.seconds:6.2f}x"
-            f" {run.megabytes:5.0f} MB (ping: {ping.megabytes:.0f} MB)"
+            f"  {f'{count} hosts':<44}{play.seconds:7.1f} s {play.seconds / ping.seconds:6.2f}x"
+            f" {play.megabytes:5.0f} MB (ping: {ping.megabytes:.0f} MB)"
         )
-    started = time.perf_counter()
-    publish(sample_report(folder / "sample", 1000), str(folder / "report"))
-    size = (folder / "report/report.html").stat().st_size / 2**20
-    print(f"  {'report of 1,000 hosts':<44}{time.perf_counter() - started:7.1f} s, a page of {size:.1f} MB")
 
 
 def hook_latency(_folder: Path, options: argparse.Namespace) -> None:
@@ -90,6 +118,8 @@ PARTS: dict[str, Callable[[Path, argparse.Namespace], None]] = {
     "large": partial(plays, "large"),
     "modules": modules,
     "controller": controller,
+    "repository": repository,
+    "report": report,
 }
 
 
@@ -99,6 +129,7 @@ def main() -> None:
     parser.add_argument("--hosts", type=int, default=20)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--python", default="/usr/bin/python3", help="the hosts' Python")
+    parser.add_argument("--homes", type=Path, help="a folder that keeps the generated homes for the next time")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"unknown part {', '.join(unknown)}")

@@ -43,19 +43,20 @@ def template_repository(path: Path) -> Path:
     return path
 
 
-def _clone(template: Path, path: Path) -> None:
+def _clone(template: Path, path: Path, *, is_repository: bool = True) -> None:
     for folder, subfolders, files in os.walk(template):
         subfolders[:] = [name for name in subfolders if name != ".git"]
         target = f"{path}{folder[len(str(template)) :]}"
         os.makedirs(target)
         for name in files:
             os.link(f"{folder}/{name}", f"{target}/{name}")
-    shutil.copytree(template / ".git", path / ".git")
+    if is_repository:
+        shutil.copytree(template / ".git", path / ".git")
 
 
 def _plugin_files(chance: random.Random, name: str) -> dict[str, object]:
     """33 files, as a large plugin has."""
-    handler = {"type": "command", "command": "${CLAUDE_PLUGIN_ROOT}/scripts/0.sh"}
+    handler = {"type": "command", "command": "sh ${CLAUDE_PLUGIN_ROOT}/scripts/0.sh"}
     return {
         ".claude-plugin/plugin.json": {"name": name},
         **{
@@ -82,6 +83,8 @@ def generate(path: Path, scale: int, template: Path) -> Home:
         home.write(f".claude/skills/skill{number}/SKILL.md", text)
     for number in range(PLUGINS * scale):
         home.plugin(f"plugin{number}@market", _plugin_files(chance, f"plugin{number}"))
+    # The doctor looks for what servers and hooks run.
+    home.write(".local/bin/npx", "#!/bin/sh\n", 0o755)
     home.write(".claude/CLAUDE.md", _prose(chance, 3800))
     allow = [f"Bash(tool{number} run:*)" for number in range(RULES * scale * 9 // 10)]
     deny = [f"Read(**/*.secret{number})" for number in range(RULES * scale // 10)]
@@ -89,3 +92,34 @@ def generate(path: Path, scale: int, template: Path) -> Home:
     servers = {f"server{n}": {"command": "npx", "args": [f"s{n}"], "env": {"KEY": "k"}} for n in range(SERVERS * scale)}
     home.state(mcpServers=servers, projects={str(it): {"hasTrustDialogAccepted": True} for it in repositories})
     return home
+
+
+def with_monorepo(path: Path, template: Path) -> Home:
+    """A typical home, with one more repository of 500,000 tracked files and 30,000 ignored folders."""
+    home = generate(path, 1, template)
+    monorepo = home.project("src/monorepo")
+    for number in range(500_000 // FILES + 1):
+        _clone(template, monorepo / f"packages/package{number}", is_repository=False)
+    for number in range(30_000):
+        (monorepo / f"out/part{number % 100}/step{number}").mkdir(parents=True)
+    home.write(monorepo / ".gitignore", "/out/\n")
+    git(monorepo, "add", "-A")
+    return home
+
+
+def with_setup_in_git(path: Path, scale: int) -> Path:
+    """A checkout with 50 commands, 20 skills and 10 agents, times the scale."""
+    chance, checkout = random.Random(scale), Home(path)
+    for number in range(10 * scale):
+        for each in range(5):
+            checkout.write(f".claude/commands/c{number}-{each}.md", _prose(chance, 2800) + "$ARGUMENTS")
+        for name in (f"s{number}a", f"s{number}b"):
+            checkout.write(
+                f".claude/skills/{name}/SKILL.md", markdown(_prose(chance, 6500), name=name, description="A")
+            )
+        checkout.write(
+            f".claude/agents/a{number}.md", markdown(_prose(chance, 4500), name=f"a{number}", description="A")
+        )
+    git(path, "init", "-q")
+    git(path, "add", "-A")
+    return path

@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ class Fleet:
         return self.tasks(*[{"ansible.builtin.ping": {}}] * count)
 
     def migrate(self, *arguments: str, changes: bool, **options: object) -> Sample:
-        sample = self._play("migrate.yml", "-e", json.dumps(role_variables(include_repos=True, **options)), *arguments)
+        sample = self._play("migrate.yml", "-e", json.dumps(role_variables(**options)), *arguments)
         if bool(sample.changed) != changes:
             raise RuntimeError(f"the play with {options} did not do what is being timed")
         return sample
@@ -94,21 +95,20 @@ def whole_plays(fleet: Fleet, rounds: int) -> dict[str, float]:
     """Median seconds. The plays take turns, so that a busy moment slows them alike."""
     samples: dict[str, list[float]] = defaultdict(list)
 
-    def note(name: str, sample: Sample) -> Sample:
+    def note(name: str, sample: Sample) -> None:
         samples[name].append(sample.seconds)
-        return sample
 
+    migrate = partial(fleet.migrate, include_repos=True)
+    # Warms the homes.
+    migrate("--check", changes=True)
     for _ in range(rounds):
         note("one ping", fleet.pings())
-        note("one_pass, dry run", fleet.migrate("--check", one_pass=True, changes=True))
-        note("one_pass, first apply", fleet.migrate(one_pass=True, changes=True))
-        note("one_pass, nothing to change", fleet.migrate(one_pass=True, changes=False))
+        note("dry run, default options", fleet.migrate("--check", changes=True))
+        note("dry run", migrate("--check", changes=True))
+        note("first apply, one_pass", migrate(one_pass=True, changes=True))
+        note("nothing to change", migrate(changes=False))
         note("one ping", fleet.pings())
-        note("default, nothing to change", fleet.migrate(changes=False))
-        note("one_pass, rollback", fleet.migrate(one_pass=True, state="absent", changes=True))
-        note("one ping", fleet.pings())
-    for _ in range(rounds):
-        first = note("default, first apply", fleet.migrate(changes=True))
-        note(f"{first.changed} pings, as many as its changing tasks", fleet.pings(first.changed))
-        fleet.migrate(one_pass=True, state="absent", changes=True)
+        note("rollback", migrate(state="absent", changes=True))
+        note("first apply, default mode", migrate(changes=True))
+        migrate(state="absent", changes=True)
     return {name: statistics.median(seconds) for name, seconds in samples.items()}

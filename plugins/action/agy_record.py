@@ -23,6 +23,7 @@ from ..module_utils._report.record import (
 )
 from ..module_utils._report.statuses import FAILED, MIGRATE
 from ..plugin_utils._rollout.action import POSITION
+from ..plugin_utils._rollout.packing import packed, unpacked
 from ..plugin_utils._rollout.progress import HOST, UserProgress, failure_in, message_of
 
 _OF_ANSIBLE = ("failed", "exception", "msg", "warnings", "deprecations")
@@ -36,16 +37,22 @@ class ActionModule(ActionBase):
         variables = task_vars or {}
         host = variables[HOST]
         if POSITION in variables:
-            record = _with_this_user(host["record"], host["accounts"][variables[POSITION]], variables)
+            record = _with_this_user(unpacked(host["record"]), host["accounts"][variables[POSITION]], variables)
         else:
             # There is no record if Ansible could not even start agy_prepare.
             name, action = variables["inventory_hostname"], self._task.args.get("purpose", MIGRATE)
             failure = failure_in(host) or Failure(FAILED, message_of(variables["ansible_failed_result"]))
             record = host.get("record") or host_record(name, action, check_mode=bool(self._task.check_mode))
-            record = {**record, "status": failure.kind, "error": failure.message}
+            record = {**unpacked(record), "status": failure.kind, "error": failure.message}
         state = {key: value for key, value in host.items() if key not in _OF_ANSIBLE}
         said = printable(" ".join(" ".join(problems(record)).split()))
-        return {**super().run(tmp, variables), **state, "changed": False, "record": record, "problems": said}
+        return {
+            **super().run(tmp, variables),
+            **state,
+            "changed": False,
+            "record": packed(record, "users"),
+            "problems": said,
+        }
 
 
 def _with_this_user(host: Json, account: Json, variables: dict[str, Any]) -> Json:

@@ -25,6 +25,7 @@ from ..module_utils._report.summary import build_report
 from ..plugin_utils._report.command import next_commands, retry_command
 from ..plugin_utils._report.publish import publish, rebuild
 from ..plugin_utils._rollout.action import require_lockstep
+from ..plugin_utils._rollout.packing import unpacked
 from ..plugin_utils._rollout.progress import HOST, host_state
 from ..plugin_utils._rollout.waves import ROLLOUT, first_halt
 
@@ -89,7 +90,7 @@ def _records(states: dict[str, Json], own: Json) -> list[Json]:
     numbers = {wave: number for number, wave in enumerate(waves, 1)}
     not_run = host_record("", own["action"], check_mode=own["check_mode"], status=NOT_RUN)
     return [
-        {**state["record"], "wave": numbers[state.get("wave")]} if state else {**not_run, "name": name}
+        {**unpacked(state["record"]), "wave": numbers[state.get("wave")]} if state else {**not_run, "name": name}
         for name, state in states.items()
     ]
 

@@ -11,6 +11,7 @@ from ansible.utils.display import Display
 
 from ...module_utils._base.errors import MigrationError
 from ...module_utils._report.statuses import UNREACHABLE
+from .packing import packed
 
 # The loop variable of the role's includes, so it is defined only for the role's own tasks.
 POSITION = "__agy_migrate_position"
@@ -37,6 +38,8 @@ class RescuableAction(NormalAction):
             if POSITION not in (task_vars or {}):
                 raise
             return lost_connection(error)
+        if POSITION in (task_vars or {}) and not result.get("failed"):
+            result = packed(result, "findings", "moved", "uses", "projects")
         # As for `debug`: with it, -v prints a result over many lines and not in one.
         return {**result, "_ansible_verbose_always": True} if Display().verbosity else result
 

@@ -9,6 +9,7 @@ from typing import Any
 from ...module_utils._model.options import RESOURCES
 from ...module_utils._report.record import Failure, Json, Result
 from ...module_utils._report.statuses import FAILED, UNREACHABLE, VERIFY
+from .packing import unpacked
 
 # Registered by agy_prepare, and again by agy_record after each user.
 HOST = "__agy_migrate_host"
@@ -51,8 +52,7 @@ class UserProgress:
                 break
 
     def _registered(self, step: str) -> Result:
-        result: Result = self._variables[f"__agy_migrate_{step}"]
-        return result
+        return unpacked(self._variables[f"__agy_migrate_{step}"])
 
     def _steps(self) -> Iterator[str]:
         host = self._variables[HOST]
