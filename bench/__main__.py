@@ -15,7 +15,7 @@ from pathlib import Path
 import yaml
 
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._report.publish import publish, rebuild
-from bench import homes, hooks, host
+from bench import homes, hooks, host, transcripts
 from bench.plays import fleet_of, whole_plays
 from tests.support.ansible import CHECKOUT, run
 from tests.support.fleet import sample_report
@@ -111,8 +111,14 @@ def hook_latency(_folder: Path, options: argparse.Namespace) -> None:
         print(f"  {timing.name:<44}{timing.added_ms:+7.1f} ms on a bare start of {timing.bare_ms:.1f} ms")
 
 
+def transcript_cost(_folder: Path, _options: argparse.Namespace) -> None:
+    for name, milliseconds, megabytes in transcripts.measure():
+        print(f"  {name:<44}{milliseconds:7.0f} ms, {megabytes:.0f} MB")
+
+
 PARTS: dict[str, Callable[[Path, argparse.Namespace], None]] = {
     "hooks": hook_latency,
+    "transcripts": transcript_cost,
     "host": on_the_host,
     "typical": partial(plays, "typical"),
     "large": partial(plays, "large"),

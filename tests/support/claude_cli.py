@@ -114,7 +114,7 @@ HOOK_MARK = ": hook; "
 _PREFIX = f'#!/bin/sh\ncase $1 in "{HOOK_MARK}"* | "/usr/bin/env "*scripted_server.py*) exec /bin/sh -c "$1" ;; esac\n'
 _HEADLESS = (
     *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
-    *("--permission-mode", "default", "--permission-prompt-tool", "stdio", "--no-session-persistence"),
+    *("--permission-mode", "default", "--permission-prompt-tool", "stdio"),
 )
 
 
@@ -132,7 +132,7 @@ class Outcome(NamedTuple):
     detail: str
 
 
-def scripted_session(home, cwd, calls, allowed=""):
+def scripted_session(home, cwd, calls, allowed="", hook_answers=None, keeps_transcript=False):
     """Issues each (tool, input) under the home's managed settings. No command of the Bash tool is executed."""
     with tempfile.TemporaryDirectory() as scratch:
         prefix, etc = Path(scratch, "prefix"), Path(scratch, "etc")
@@ -142,12 +142,14 @@ def scripted_session(home, cwd, calls, allowed=""):
         if home.managed.exists():
             shutil.copytree(home.managed, etc / "claude-code")
         variables = {"ANTHROPIC_API_KEY": "none", "ENABLE_TOOL_SEARCH": "false", "SHELL": "/bin/bash"}
+        options = [] if keeps_transcript else ["--no-session-persistence"]
         job = {
-            "command": [CLAUDE, *_HEADLESS, *(["--allowedTools", allowed] if allowed else [])],
+            "command": [CLAUDE, *_HEADLESS, *options, *(["--allowedTools", allowed] if allowed else [])],
             "environment": _environment(home, scratch, CLAUDE_CODE_SHELL_PREFIX=str(prefix), **variables),
             "cwd": str(cwd),
             "etc": str(etc),
             "calls": calls,
+            "hook_answers": hook_answers,
         }
         done = subprocess.run(
             [*OFFLINE, "--mount", sys.executable, "-I", Path(__file__).with_name("scripted_model.py")],

@@ -10,6 +10,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 BATCH = 40
+# The namespace is ours alone, so the port is free, and a hook's URL can name it beforehand.
+PORT = 8123
 
 
 def stream(blocks):
@@ -18,22 +20,39 @@ def stream(blocks):
     yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
     for index, block in enumerate(blocks):
         is_call = block["type"] == "tool_use"
-        start = {**block, "input": {}} if is_call else block
+        start = {**block, "input": {}} if is_call else {**block, "text": ""}
         yield {"type": "content_block_start", "index": index, "content_block": start}
         if is_call:
             delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
-            yield {"type": "content_block_delta", "index": index, "delta": delta}
+        else:
+            delta = {"type": "text_delta", "text": block["text"]}
+        yield {"type": "content_block_delta", "index": index, "delta": delta}
         yield {"type": "content_block_stop", "index": index}
     yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if is_call else "end_turn"}, "usage": usage}
     yield {"type": "message_stop"}
 
 
-def serve(calls):
+def answer_hook(exchange, answers, posted):
+    """The answers are (status, headers, body), by the last part of the path."""
+    request = json.loads(exchange.rfile.read(int(exchange.headers["Content-Length"])))
+    posted.append({"path": exchange.path, "headers": dict(exchange.headers), "body": request})
+    status, headers, body = answers[exchange.path.rpartition("/")[2]]
+    exchange.send_response(status)
+    for header in headers.items():
+        exchange.send_header(*header)
+    exchange.end_headers()
+    exchange.wfile.write(body.encode())
+
+
+def serve(calls, hook_answers, posted):
     blocks = [{"type": "tool_use", "id": f"toolu_{n}", "name": it[0], "input": it[1]} for n, it in enumerate(calls)]
     batches = [blocks[start : start + BATCH] for start in range(0, len(blocks), BATCH)]
 
     class Model(BaseHTTPRequestHandler):
         def do_POST(self):
+            if self.path.startswith("/hook/"):
+                answer_hook(self, hook_answers, posted)
+                return
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             answer = batches.pop(0) if batches and request.get("tools") else [{"type": "text", "text": "Done."}]
             self.send_response(200)
@@ -46,7 +65,7 @@ def serve(calls):
         def log_message(self, *_):
             pass
 
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    server = ThreadingHTTPServer(("127.0.0.1", PORT), Model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return f"http://127.0.0.1:{server.server_port}"
 
@@ -78,10 +97,11 @@ def main():
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     # Claude Code reads managed settings from /etc, and must never see this machine's.
     subprocess.run(["mount", "--bind", job["etc"], "/etc"], check=True)
-    environment = {**job["environment"], "ANTHROPIC_BASE_URL": serve(job["calls"])}
+    posted = []
+    environment = {**job["environment"], "ANTHROPIC_BASE_URL": serve(job["calls"], job["hook_answers"], posted)}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(job["command"], cwd=job["cwd"], env=environment, text=True, **pipes) as claude:
-        json.dump(converse(claude), sys.stdout)
+        json.dump({**converse(claude), "posted": posted}, sys.stdout)
         claude.kill()
 
 

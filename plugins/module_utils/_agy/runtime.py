@@ -25,17 +25,27 @@ if TYPE_CHECKING:
 IN_WORKSPACE = launcher.IN_WORKSPACE
 SCRATCH = "scratch"
 STORE = launcher.STORE
-EVENTS = ("PreToolUse", "PostToolUse", "UserPromptSubmit", "SessionStart", "Stop")
+# Claude Code's events, each with those of agy's that it is told from. It runs at the first.
+EVENTS = {
+    "PreToolUse": ("PreToolUse",),
+    **dict.fromkeys(("PostToolUse", "PostToolUseFailure"), ("PostToolUse",)),
+    "SessionStart": ("SessionStart",),
+    "UserPromptSubmit": ("PreInvocation", "Stop"),
+    "PreCompact": ("PreInvocation",),
+    **dict.fromkeys(("Stop", "StopFailure"), ("Stop",)),
+    "SubagentStart": ("PreInvocation", "PreToolUse"),
+    **dict.fromkeys(("SubagentStop", "Notification"), ("Stop", "PreToolUse")),
+}
 # Where the dispatcher's config has its handlers, its rules, and the entry that has it read each checkout's rules.
 HOOKS, RULES, CHECKOUTS = ("hooks",), ("rules",), ("checkouts",)
 
-_AGY_EVENTS = {"UserPromptSubmit": "PreInvocation"}
 HINT = "python"
 _MODULES = {
     "": ("boot", "launcher", "programs", "status"),
     "hooks/": (
-        *("adapter", "approvals", "checkouts", "codex", "conditions", "dispatch", "guard", "handlers", "legacy"),
-        *("pending", "plugins", "processes", "timeouts", "transcript", "verdicts"),
+        *("after_tool", "answers", "approvals", "before_tool", "checkouts", "codex", "conditions", "copies"),
+        *("dispatch", "guard", "handlers", "legacy", "notifications", "pending", "plugins", "processes", "results"),
+        *("scratch", "steps", "subagents", "timeouts", "transcript", "turns", "verdicts", "web"),
     ),
     "rules/": (
         *("calls", "fastjson", "matching", "names", "paths", "permissions", "plain", "session", "shell"),
@@ -75,14 +85,16 @@ def _source(package: str, name: str) -> bytes:
 
 
 def named_hook(paths: Paths, event: str) -> tuple[str, dict[str, Any]]:
-    """The entry of agy's hooks.json for one of Claude Code's events. It is the same whatever the hooks and rules."""
-    agy_event, starter = _AGY_EVENTS.get(event, event), shlex.quote(paths.starter)
-    start = f"test -r {starter} && /bin/sh {starter} dispatch {shlex.quote(paths.dispatch_config)} {agy_event}"
+    """The entry of agy's hooks.json for one of its events. It is the same whatever the hooks and rules."""
+    starter = shlex.quote(paths.starter)
+    start = f"test -r {starter} && /bin/sh {starter} dispatch {shlex.quote(paths.dispatch_config)} {event}"
+    # The shell's parent is agy. Nobody is told that it waits once it has ended.
+    start += " $PPID" if event in ("PreInvocation", "Stop") else ""
     # agy would take a failure for a denial, and silence for consent.
     otherwise = f"; test $? = {ANSWERED} || echo '{_CANNOT_START}'" if event == "PreToolUse" else ""
     handler = {"type": "command", "command": f"{start}{otherwise}; exit 0", "timeout": _SECONDS}
     members = [{"matcher": "*", "hooks": [handler]} if event.endswith("ToolUse") else handler]
-    return HOOK_PREFIX + agy_event, {agy_event: members}
+    return HOOK_PREFIX + event, {event: members}
 
 
 def starts(present: object, wanted: Mapping[str, Any]) -> bool:
@@ -108,6 +120,6 @@ def launched(
     }
 
 
-def status_line(paths: Paths, command: str) -> str:
+def status_line(paths: Paths, command: str, reads: Sequence[str]) -> str:
     """It reads the same whether agy gives it to a shell or splits it into words."""
-    return shlex.join(["/bin/sh", paths.starter, "status", command])
+    return shlex.join(["/bin/sh", paths.starter, "status", command, *reads])

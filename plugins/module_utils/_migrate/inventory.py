@@ -70,6 +70,8 @@ def _server(server: Server) -> str:
 
 
 def _hook(handler: Handler) -> str:
+    if "url" in handler.fields:
+        return f"{handler.event}: http"
     command = _LEADING_VARIABLES.sub("", handler.fields.get("command", ""))
     words = [*re.sub("[\"']", "", command).split(), *handler.fields.get("args", ())]
     return f"{handler.event}: {_program(words)}"

@@ -23,7 +23,7 @@ _HARMLESS = frozenset(
     {
         *("renamed", "names_explained", "placeholders_explained", "body_continued", "skill_repaired", "copied"),
         *("carried_as_rule", "scoped_by_glob", "on_demand", "enforced_by_guard", "stricter", "promoted", "repaired"),
-        *("linked_to_source", "plugin_file_kept", "description_shortened"),
+        *("linked_to_source", "plugin_file_kept", "description_shortened", "hook_input_made"),
     }
 )
 

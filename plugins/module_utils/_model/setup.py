@@ -169,6 +169,8 @@ class Handler(NamedTuple):
     event: str
     # As the hook adapter takes them.
     fields: Mapping[str, Any]
+    # It runs in the background, and may wake the agent.
+    wakes: bool = False
 
     def subject(self, resource: str, origin: str) -> Subject:
         is_guardrail = self.event in GUARDING_EVENTS and not self.fields.get("async")

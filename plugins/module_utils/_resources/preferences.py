@@ -6,10 +6,12 @@ from .._agy import runtime
 from .._convert.rule_file import ALWAYS_ON, rule_files
 from .._model.artifacts import Claim, Item, entry
 from .._model.findings import ADAPTED, MOVED, Finding, Reason, Subject
-from .._model.setup import Instruction, Preference
+from .._model.setup import Handler, Hooks, Instruction, Preference
+from .._runtime.rules.tools import TRANSCRIPT
 from .common.budget import within_budget
 from .common.context import Context, Translation
 from .common.destination import Destination
+from .common.scripts import code_of
 
 STATUS_LINE = Reason(
     "status_line_adapted", ADAPTED, "It gets Claude Code's input, but agy gives no cost, changed lines or rate limits."
@@ -26,7 +28,9 @@ def _setting(context: Context, preference: Preference) -> Item:
     name, origin, value, tool = preference
     is_status_line = name == "statusLine"
     if is_status_line:
-        value = {"type": "command", "command": runtime.status_line(context.paths, value)}
+        code = code_of(context, Hooks(name, origin, None, [], tool=tool), Handler(name, name, {"command": value}))
+        reads = [TRANSCRIPT] if code.may_read(TRANSCRIPT) else []
+        value = {"type": "command", "command": runtime.status_line(context.paths, value, reads)}
     target = context.paths.settings
     finding = Finding(Subject("preferences", "setting", name, origin), STATUS_LINE if is_status_line else MOVED, target)
     setting = entry(target, (), name, value)

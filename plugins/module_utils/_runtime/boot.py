@@ -5,11 +5,26 @@ This is the one file that Python compiles on every start, so it stays small.
 
 from __future__ import annotations
 
+import _frozen_importlib_external as machinery  # importlib.machinery, without the slow import of its package.
 import os
 import sys
 
 # The exit status of a hook that did its job. Not 0, which is also what an empty script gives.
 ANSWERED = 77
+
+_FOLDER = os.path.dirname(__file__)
+
+
+class _Loader(machinery.SourceFileLoader):
+    """Keeps our bytecode in the scratch folder. The standard library has a cache of its own."""
+
+    def get_code(self, name: str):  # type: ignore[no-untyped-def]
+        scratch = f"{os.path.dirname(_FOLDER)}/scratch"
+        sys.pycache_prefix, sys.dont_write_bytecode = f"{scratch}/bytecode", not os.path.isdir(scratch)
+        try:
+            return super().get_code(name)
+        finally:
+            sys.pycache_prefix, sys.dont_write_bytecode = None, True
 
 
 def main(locale: str, program: str, *arguments: str) -> None:
@@ -20,18 +35,14 @@ def main(locale: str, program: str, *arguments: str) -> None:
     if locale:
         os.environ["LC_CTYPE"] = locale
 
-    folder = os.path.dirname(__file__)
     package = sys.modules["agy_runtime"] = type(sys)("agy_runtime")
-    package.__path__ = [folder]
-    scratch = f"{os.path.dirname(folder)}/scratch"
+    package.__path__ = [_FOLDER]
+    for folder in (_FOLDER, f"{_FOLDER}/hooks", f"{_FOLDER}/rules"):
+        sys.path_importer_cache[folder] = machinery.FileFinder(folder, (_Loader, [".py"]))
     name = {"launcher": "launcher", "status": "status", "dispatch": "hooks.dispatch"}.get(program, "hooks.legacy")
     status = 1
-    usual_cache, sys.pycache_prefix = sys.pycache_prefix, f"{scratch}/bytecode"
-    sys.dont_write_bytecode = not os.path.isdir(scratch)
     try:
         module = __import__(f"agy_runtime.{name}", fromlist=["main"])
-        # The standard library has a cache of its own.
-        sys.pycache_prefix, sys.dont_write_bytecode = usual_cache, True
         getattr(module, program if name == "hooks.legacy" else "main")(*arguments)
         sys.stdout.flush()
         status = 1 if program == "launcher" else ANSWERED

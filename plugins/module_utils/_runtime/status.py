@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 from .programs import become
-from .rules import fastjson
+from .rules import fastjson, tools
 
 _NO_COST = ("total_cost_usd", "total_duration_ms", "total_api_duration_ms", "total_lines_added", "total_lines_removed")
 
@@ -33,9 +33,19 @@ def adapted(payload: dict[str, object]) -> dict[str, object]:
     }
 
 
-def main(command: str) -> None:
+def _transcript(fields: dict[str, object]) -> str:
+    from .hooks import transcript
+
+    session, given = str(fields["session_id"]), str(fields.get("transcript_path") or "")
+    # agy has been seen to name the desktop app's folder here instead of its own.
+    own = os.path.expanduser(f"~/.gemini/antigravity-cli/brain/{session}/.system_generated/logs/transcript.jsonl")
+    return transcript.made_from(given if os.path.isfile(given) else own, session, str(fields["cwd"]))
+
+
+def main(command: str, *reads: str) -> None:
     payload = fastjson.load(0)
-    data = fastjson.line(adapted(payload if isinstance(payload, dict) else {}))
+    fields = adapted(payload if isinstance(payload, dict) else {})
+    data = fastjson.line({**fields, **({"transcript_path": _transcript(fields)} if tools.TRANSCRIPT in reads else {})})
     reader, writer = os.pipe()
     if not os.fork():
         # The script may read little or none of it, and a pipe holds only so much.

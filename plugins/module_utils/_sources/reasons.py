@@ -7,7 +7,9 @@ import os
 from .._model.findings import ADAPTED, MIGRATED, NO_COUNTERPART, UNSUPPORTED, Reason
 
 HANDLER_TYPE = Reason(
-    "hook_type", UNSUPPORTED, "agy runs only shell commands as hooks, and this one is {kind}. Rewrite it as a script."
+    "hook_type",
+    UNSUPPORTED,
+    "Only commands and http hooks run under agy, and this one is {kind}. Rewrite it as a script.",
 )
 
 OFF_IN_PROJECTS = Reason(

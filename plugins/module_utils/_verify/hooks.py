@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .._agy import shapes
+from .._agy import runtime, shapes
 from .._agy.paths import HOOKS_FILE, Paths
 from .._base.files import read_object
 from .._formats.values import as_list, as_map, as_strings, as_text
@@ -73,7 +73,7 @@ def _check_line(inspection: Inspection, scope: Scope, subject: Subject, line: st
                     _check_handler(inspection, subject, {**settings, **as_map(handler)})
             elif program == "dispatch":
                 for handler in map(as_map, as_map(settings.get("hooks")).values()):
-                    if event == [as_text(handler.get("event")).replace("UserPromptSubmit", "PreInvocation")]:
+                    if tuple(event[:1]) == runtime.EVENTS.get(as_text(handler.get("event")), ())[:1]:
                         _check_handler(inspection, _subject_of(handler, config), handler)
         return
     variables = {"HOME": inspection.paths.home, **({"PLUGIN_ROOT": scope.folder} if scope.is_plugin else {})}
@@ -95,7 +95,7 @@ def _check_handler(inspection: Inspection, subject: Subject, handler: dict[str, 
     env = {name: as_text(it) for key in ("settings_env", "env") for name, it in as_map(handler.get(key)).items()}
     # A hook of the user's scope runs in whichever project is open.
     project = as_text(handler.get("project"))
-    if project and not os.path.isdir(project):
+    if "url" in handler or (project and not os.path.isdir(project)):
         return
     variables = {"HOME": inspection.paths.home, **({"CLAUDE_PROJECT_DIR": project} if project else {}), **env}
     words = [as_text(handler.get("command")), *as_strings(handler.get("args"))]

@@ -27,7 +27,7 @@ def test_each_handler_is_accounted_for(home):
         hooks={
             **handlers("PreToolUse", {"command": "a"}, {"type": "prompt", "prompt": "Safe?"}, {}, {"command": "a"}),
             **handlers("PostToolUse", {"command": "b"}),
-            **handlers("Notification", {"command": "c"}),
+            **handlers("SessionEnd", {"command": "c"}),
             **handlers("Stop", {"command": "d", "if": "Bash(x)"}),
         }
     )
@@ -37,8 +37,8 @@ def test_each_handler_is_accounted_for(home):
         "PreToolUse #2": ("hook_type", True),
         "PreToolUse #3": ("malformed", False),
         "PreToolUse #4": ("shadowed", False),
-        "PostToolUse #1": ("hook_event_differs", False),
-        "Notification #1": ("hook_event", False),
+        "PostToolUse #1": ("migrated", False),
+        "SessionEnd #1": ("hook_event", False),
         "Stop #1": ("malformed", False),
     }
 

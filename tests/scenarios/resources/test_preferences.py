@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from tests.support import agy
 from tests.support.home import CONFIG, SETTINGS, markdown
 
 STYLE = f"{CONFIG}/rules/output-style.md"
@@ -99,3 +100,15 @@ def test_a_plugins_style_and_a_projects_choice(home):
     home.apply(only="preferences", include_repos=True)
     assert home.text(app / ".agents/rules/output-style.md").endswith("Rhyme.\n")
     assert not (home / STYLE).exists()
+
+
+@pytest.mark.parametrize(("script", "is_made"), [("cat # transcript_path\n", True), ("cat\n", False)])
+def test_a_status_line_that_may_read_the_transcript_gets_claude_codes(home, script, is_made):
+    home.write(".claude/status.sh", script)
+    home.settings(statusLine={"type": "command", "command": "sh ~/.claude/status.sh"})
+    home.apply()
+    logs = home / ".gemini/antigravity-cli/brain/c1/.system_generated/logs"
+    steps = agy.write_steps(logs / "transcript_full.jsonl", agy.answered("Done."))
+    for named in (steps, "/another/app/transcript.jsonl")[: 1 + is_made]:
+        path = json.loads(status_line(home, {**FROM_AGY, "transcript_path": named}))["transcript_path"]
+        assert home.json(path)["type"] == ("assistant" if is_made else "PLANNER_RESPONSE")

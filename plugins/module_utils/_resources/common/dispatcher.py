@@ -18,6 +18,7 @@ from ..._model.artifacts import Item, Key, Part, entry
 from ..._model.findings import CONFLICT, Reason
 from ..._model.setup import Hooks
 from .context import Context
+from .scripts import code_of
 from .server_names import claude_names
 
 IGNORED = Reason("hooks_file_ignored", CONFLICT, "agy ignores all of {path}, as {flaw}. Take that out, then run again.")
@@ -30,26 +31,25 @@ def add_hooks(context: Context, item: Item, hooks: Hooks, folder: str, name: str
     """Adds one file's handlers to the item. Release 1.0.0 had them under that name in the folder's hooks.json."""
     earlier_file, resource = f"{folder}/{HOOKS_FILE}", item.claim.resource
     scope = scope_of(hooks, earlier_file, context.paths)
-    findings, entries = convert(
-        hooks, resource, scope, context.paths, partial(context.once, claude_names, hooks.project)
-    )
+    server_names = partial(context.once, claude_names, hooks.project)
+    findings, entries = convert(hooks, resource, scope, context.paths, server_names, partial(code_of, context, hooks))
     if entries and as_map(context.once(_object_in, earlier_file).get(name)).get("enabled") is False:
         # The user's switch outlasts the update.
         item.findings += [it.stopped_by(NOT_STARTED.saying(name=name, path=earlier_file)) for it in findings]
         return
     # PreInvocation also delivers what the other events' handlers had to say when agy could not take it.
-    events = dict.fromkeys([*(it.value["event"] for it in entries), "UserPromptSubmit"] if entries else ())
-    obstacles = start_for(context, item, events)
+    events = [event for it in entries for event in runtime.EVENTS[it.value["event"]]]
+    obstacles = start_for(context, item, dict.fromkeys([*events, "PreInvocation"] if entries else ()))
     event_of = {handler.name: handler.event for handler in hooks.handlers}
     for finding in findings:
-        obstacle = obstacles.get(event_of[finding.subject.name])
+        obstacle = obstacles.get(runtime.EVENTS.get(event_of[finding.subject.name], ("",))[0])
         item.findings.append(finding.stopped_by(obstacle) if obstacle else finding)
     item.artifacts = [*item.artifacts, *entries]
     item.replaces = [*item.replaces, *_edited(context, resource, scope, entries)]
 
 
 def start_for(context: Context, item: Item, events: Iterable[str]) -> dict[str, Reason]:
-    """Gives the item the named hooks of these events. Returns, by event, why agy would still not start one."""
+    """Gives the item the named hooks of these events of agy's. Returns, by event, why agy would still not start one."""
     paths, flaw, obstacles = context.paths, context.once(_flaw), {}
     for event in events:
         name, hook = runtime.named_hook(paths, event)

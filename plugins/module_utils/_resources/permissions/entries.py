@@ -31,13 +31,20 @@ def rule_entry(context: Context, rules: Rules, kind: str, text: str, **more: Any
     paths, project = context.paths, rules.project.path if rules.project else ""
     origin = "" if kind == "allow" else rules.origin
     servers = context.once(claude_names, rules.project) if text.lstrip().startswith(("mcp__", "*")) else None
-    optional = {"origin": origin, "project": project, "servers": servers, **more}
+    optional = {"origin": origin, "project": project, "servers": servers, **source_folders(context), **more}
     anchor = (project if kind == "allow" else rules.anchor) or "/"
     value = {"name": label(text), "kind": kind, "rule": text, "home": paths.home, "anchor": anchor}
     value.update({field: it for field, it in optional.items() if it})
     # The key stays the same when the home moves.
     identity = [text, origin.removeprefix(paths.home), project.replace(paths.home, "~", 1), more.get("in_subfolders")]
     return entry(paths.dispatch_config, runtime.RULES, f"{kind}:{digest_value(identity)[:12]}", value, secret=True)
+
+
+def source_folders(context: Context) -> dict[str, Any]:
+    """The guard holds a rule on a source's folder to its detached copy too, and knows only the usual folders."""
+    folders = {tool: context.setup.real_path(it.folder) for tool, it in context.options.locations.items()}
+    unusual = {tool: folder for tool, folder in folders.items() if folder != f"{context.options.home}/.{tool}"}
+    return {"source_folders": unusual} if unusual else {}
 
 
 def dispatched(context: Context, item: Item) -> Item:

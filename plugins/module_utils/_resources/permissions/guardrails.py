@@ -16,7 +16,7 @@ from ..._model.setup import Rules
 from ..._runtime.rules import permissions as claude
 from ..common.context import Context
 from ..common.server_names import claude_names
-from .entries import dispatched, rule_entry, rule_subject, surroundings
+from .entries import dispatched, rule_entry, rule_subject, source_folders, surroundings
 
 BY_GUARD = Reason("enforced_by_guard", ADAPTED, "agy cannot express it, so the guard hook enforces it.")
 STRICTER = Reason("stricter", ADAPTED, "As {rule} it also covers subdomains.")
@@ -91,7 +91,12 @@ def checkout_rules(context: Context, live: Sequence[Rules], *, never_asks: bool)
     if switch is None:
         return
     servers = context.once(claude_names, None)
-    value = {"name": "the rules in each checkout", "home": context.paths.home, "servers": servers}
+    value = {
+        "name": "the rules in each checkout",
+        "home": context.paths.home,
+        "servers": servers,
+        **source_folders(context),
+    }
     findings = [finding for rules in live for *_, finding in _judged(context, rules, never_asks)]
     stored = entry(context.paths.dispatch_config, runtime.CHECKOUTS, switch.tool, value, secret=True)
     earlier = [_of_release_one(context, rules) for rules in live if rules.project]

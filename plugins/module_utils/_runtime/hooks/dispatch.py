@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 
 from ..rules import fastjson
-from .adapter import EVENTS
 from .handlers import Hooks
 
 TYPE_CHECKING = False
@@ -13,9 +12,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def main(config_path: str, agy_event: str) -> None:
+def main(config_path: str, agy_event: str, agy_pid: str = "") -> None:
     try:
-        answer = EVENTS[agy_event](Hooks(fastjson.load(config_path), fastjson.load(0)))
+        answer = answer_to(agy_event, Hooks(fastjson.load(config_path), fastjson.load(0), agy_pid=agy_pid))
     except Exception as error:
         if agy_event != "PreToolUse":
             raise
@@ -24,6 +23,24 @@ def main(config_path: str, agy_event: str) -> None:
         reason = f"The hooks and rules in {config_path} could not be checked ({cause}). Run the migration again."
         answer = {"decision": "force_ask", "reason": reason}
     reply(answer)
+
+
+def answer_to(agy_event: str, hooks: Hooks) -> dict[str, Any] | None:
+    """Each import adds to every tool call, so here and below a module is imported only where it is needed."""
+    if agy_event == "PreToolUse":
+        from .before_tool import pre_tool_use
+
+        return pre_tool_use(hooks)
+    if agy_event == "PostToolUse":
+        from .after_tool import post_tool_use
+
+        post_tool_use(hooks)
+        return None
+    from . import turns
+
+    return {"SessionStart": turns.session_start, "PreInvocation": turns.pre_invocation, "Stop": turns.stop}[agy_event](
+        hooks
+    )
 
 
 def reply(answer: dict[str, Any] | None) -> None:

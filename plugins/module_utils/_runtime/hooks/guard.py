@@ -12,6 +12,7 @@ from ..rules.shell_files import CHANGE, READ
 from ..rules.syntax import TooDeepError
 from ..rules.workspace import Workspace
 from . import checkouts
+from .copies import DETACHED, Copies
 from .verdicts import Verdict
 
 TYPE_CHECKING = False
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 
     from ..rules.permissions import Rule
     from ..rules.session import Session
+
+    # The call as rules see it, the files that it accesses, and the originals of those that are copies.
+    Reading = tuple[list[Matcher], list[tuple[str, str]], list[tuple[str, str]]]
 
 # What a file tool does. The shell's accesses are READ and CHANGE.
 OPEN, WRITE = "open", "write"
@@ -60,7 +64,7 @@ class Guard:
         self._readable = [
             *self._writable,
             f"{session.home}/.gemini/config",
-            f"{session.home}/.gemini/.agy-migrate/detached",
+            f"{session.home}/{DETACHED}",
             os.devnull,
         ]
         entries = list(config.get("rules", {}).values())
@@ -70,6 +74,7 @@ class Guard:
                     entries += checkouts.rules_in(path, folder, shared)
                 except checkouts.UnreadableError:
                     self._doubts.append(Verdict("ask", f"The permission rules in {path} cannot be read. Fix the file."))
+        self._copies = Copies(session.home, entries)
         grouped: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
         for entry in entries:
             grouped.setdefault(
@@ -80,22 +85,28 @@ class Guard:
     def judge(self, tool_call: dict[str, Any]) -> list[Verdict]:
         verdicts = list(self._doubts)
         # Only an MCP call reads differently from one list to the next, and a command is slow to read.
-        readings: dict[Any, tuple[list[Matcher], list[tuple[str, str]]]] = {}
+        readings: dict[Any, Reading] = {}
         for listed in (it for it in self.rules if it.kind != "allow"):
             key = id(listed) if "mcp" in tool_call["name"] else None
             try:
                 if key not in readings:
-                    matchers = list(map(Matcher, calls.translate(tool_call, self._session.cwd, listed.servers)))
-                    readings[key] = matchers, [file for it in matchers for file in _files(it, listed.places.home)]
+                    readings[key] = self._reading(tool_call, listed)
             except TooDeepError:
                 return [*verdicts, Verdict("ask", "The command is nested too deeply to check against the rules.")]
-            matchers, files = readings[key]
+            matchers, files, originals = readings[key]
             if listed.kind == "confine":
                 verdicts += self._outside(listed, files)
-            elif rule := _matching(listed, matchers) or _covering(listed, files):
+            elif rule := _matching(listed, matchers) or _covering(listed, [*files, *originals]):
                 decision, wording = _ANSWERS[listed.kind]
                 verdicts.append(Verdict(decision, wording.format(rule=rule.text, origin=listed.first["origin"])))
         return verdicts
+
+    def _reading(self, tool_call: dict[str, Any], listed: RuleList) -> Reading:
+        translated = calls.translate(tool_call, self._session.cwd, listed.servers)
+        matchers = list(map(Matcher, translated))
+        files = [file for it in matchers for file in _files(it, listed.places.home)]
+        matchers += [Matcher(it) for call in translated for it in self._copies.commands_on_originals(call)]
+        return matchers, files, [(access, it) for access, path in files for it in self._copies.originals(path)]
 
     def _places(self, entry: dict[str, Any]) -> Places | None:
         """Where the entry's paths start, or None if it belongs to a project that the session is not in."""

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import zlib
 
-from ..rules import fastjson, names
+from ..rules import fastjson, names, tools
 from ..rules.calls import translate
 from ..rules.session import Session
-from . import codex, conditions, plugins, processes, verdicts
-from .pending import Pending
+from . import codex, conditions, plugins, processes, scratch, verdicts
+from .answers import messages
+from .pending import Pending, shortened
 from .timeouts import time_limit
 
 TYPE_CHECKING = False
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     # A handler, and the fields that the event adds to its input.
     Job = tuple[Handler, dict[str, Any]]
 
+_IDENTITY = ("command", "url", "args", "shell", "async", "plugin", "dialect")
 _PLACEHOLDERS = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA")
 
 
@@ -37,12 +38,34 @@ def missing(handler: Handler) -> str | None:
 
 
 class Hooks:
-    def __init__(self, config: dict[str, Any], payload: dict[str, Any]) -> None:
+    def __init__(self, config: dict[str, Any], payload: dict[str, Any], scope: str = "", agy_pid: str = "") -> None:
+        """Release 1.0.0 starts one process for each file of hooks, and `scope` keeps their notes apart."""
         self.config = config
         self.payload = payload
         self.conversation = payload.get("conversationId") or os.environ.get("ANTIGRAVITY_CONVERSATION_ID", "")
         self.pending = Pending(self.conversation)
         self.session = Session(payload)
+        self.scope = scope
+        self.agy_pid = agy_pid
+        # Events that wait for the next model call. Only the dispatcher is sure to be started for it.
+        self.later = None if scope else Pending(f"later {self.conversation}")
+        # The payload proves agy 1.5.4 or later, which takes every answer that we know.
+        self.is_recent = "hookEventName" in payload
+        self.is_subagent = self.is_recent and not payload.get("lastUserInput")
+        self.agy_transcript = payload.get("transcriptPath") or ""
+        self._known_launch: dict[str, str] | None = None
+
+    @property
+    def session_id(self) -> str:
+        """In Claude Code, a subagent is part of the session that started it."""
+        return self._launch().get("session", self.conversation)
+
+    @property
+    def session_transcript(self) -> str:
+        return self._launch().get("transcript", self.agy_transcript)
+
+    def put_off(self, job: dict[str, Any]) -> bool:
+        return self.later is not None and self.later.add([job])
 
     def of(self, event: str, source: str | None = None) -> list[Handler]:
         """The handlers of an event that is not about a tool. One with an `if` never runs there."""
@@ -53,11 +76,14 @@ class Hooks:
         }
         return list(chosen.values())
 
-    def about(self, event: str) -> list[tuple[Handler, Call]]:
+    def of_subagent(self, event: str) -> list[Handler]:
+        return self.of(event, self._launch().get("type", "")) if self._in_force(event) else []
+
+    def about(self, event: str, tool_call: dict[str, Any]) -> list[tuple[Handler, Call]]:
         """The handlers of a tool event, each with a call in the form that it expects."""
         chosen = {}
         for handler in self._in_force(event):
-            calls = translate(self.payload["toolCall"], self.session.cwd, handler.get("servers") or {})
+            calls = translate(tool_call, self.session.cwd, handler.get("servers") or {})
             for position, call in enumerate(calls):
                 form = _form(handler, call)
                 if form and self._holds(handler, call) and _is_on(handler):
@@ -73,12 +99,28 @@ class Hooks:
         for job in jobs:
             if job[0].get("async") and processes.detach():
                 try:
-                    (late,) = self._finish(event, [job])
-                    self.pending.add([[kind, text] for kind in ("context", "notice") if (text := getattr(late, kind))])
+                    self.pending.add(messages(self._finish(event, [job]), ("context", "notice")))
                 finally:
                     os._exit(0)
         awaited = iter(self._finish(event, [job for job in jobs if not job[0].get("async")]))
         return [verdicts.Verdict() if handler.get("async") else next(awaited) for handler, _fields in jobs]
+
+    def run_for_tool(
+        self, event: str, payload: dict[str, Any], chosen: list[tuple[Handler, Call, dict[str, Any]]]
+    ) -> list[tuple[Handler, Call, Verdict]]:
+        use_id = payload["toolCall"].get("id") or f"{self.conversation}-{payload.get('stepIdx', 0)}"
+        jobs = []
+        for handler, call, more in chosen:
+            fields = {"tool_name": call.tool, "tool_input": call.input, **more, "tool_use_id": use_id}
+            jobs.append((handler, {**fields, **({"mcp_server": {"name": call.mcp[0][0]}} if call.mcp else {})}))
+        return [(handler, call, verdict) for (handler, call, _more), verdict in zip(chosen, self.run(event, jobs))]
+
+    def _launch(self) -> dict[str, str]:
+        if self.is_subagent and self._known_launch is None:
+            from . import subagents
+
+            self._known_launch = subagents.launch_of(self.conversation, self.agy_transcript, self.session.start)
+        return self._known_launch or {}
 
     def _in_force(self, event: str) -> list[Handler]:
         handlers = (it for it in self.config.get("hooks", {}).values() if it["event"] == event)
@@ -104,23 +146,33 @@ class Hooks:
         processes.wait(started)
         found = [verdicts.read(event, job[0], it.status, *it.output()) for job, it in zip(jobs, started)]
         for verdict in found:
-            verdict.context = self.pending.shortened(verdict.context)
+            verdict.context = shortened(verdict.context)
         return found
 
     def _start(self, event: str, handler: Handler, fields: dict[str, Any]) -> processes.Process:
         folder = next(filter(os.path.isdir, (self.session.cwd, self._project_dir(handler), "/")))
         environment = {**self._environment(event, handler), "PWD": folder}
         stdin = fastjson.line({**self._common_fields(event, handler), **fields})
-        return processes.Process(
-            _arguments(handler, environment), environment, folder, stdin, time_limit(event, handler)
-        )
+        seconds = time_limit(event, handler)
+        if "url" in handler:
+            from . import web
 
-    def _environment(self, event: str, handler: Handler) -> dict[str, str]:
+            limits: Handler = next((it for it in handler.get("project_limits", ()) if self._is_in(it["project"])), {})
+            inherited = {**self._inherited(handler), **(handler.get("env") or {})}
+            return processes.Process(lambda: web.post({**handler, **limits}, inherited, stdin), folder, b"", seconds)
+        arguments = _arguments(handler, environment)
+        return processes.Process(lambda: processes.execute(arguments, environment), folder, stdin, seconds)
+
+    def _inherited(self, handler: Handler) -> dict[str, str]:
         environment = {**os.environ, **(handler.get("settings_env") or {})}
         for override in handler.get("project_env") or ():
             environment.update(override["env"] if self._is_in(override["project"]) else {})
+        return environment
+
+    def _environment(self, event: str, handler: Handler) -> dict[str, str]:
+        environment = self._inherited(handler)
         if not is_from_codex(handler):
-            environment.update(CLAUDECODE="1", CLAUDE_CODE_SESSION_ID=self.conversation)
+            environment.update(CLAUDECODE="1", CLAUDE_CODE_SESSION_ID=self.session_id)
             environment["CLAUDE_PROJECT_DIR"] = self._project_dir(handler)
             if event == "SessionStart":
                 # Nothing can set variables for agy's commands, but a script that tries should not fail.
@@ -128,19 +180,38 @@ class Hooks:
         return {**environment, **(handler.get("env") or {})}
 
     def _common_fields(self, event: str, handler: Handler) -> dict[str, Any]:
+        # A handler from an earlier release has no `reads`, and must not slow each tool call.
+        reads = handler.get("reads", () if event in tools.TOOL_EVENTS else (tools.TRANSCRIPT,))
+        is_made = tools.TRANSCRIPT in reads and not is_from_codex(handler)
+
+        def path_for(source: str, agent_id: str = "") -> str:
+            if not is_made:
+                return source
+            from . import transcript
+
+            return transcript.made_from(source, self.session_id, self.session.cwd, agent_id)
+
         fields = {
-            "session_id": self.conversation,
-            "transcript_path": self.payload.get("transcriptPath", ""),
+            "session_id": self.session_id,
+            "transcript_path": path_for(self.session_transcript),
             "cwd": self.session.cwd,
             "permission_mode": "default",
             "hook_event_name": event,
         }
+        if self.is_subagent and event != "SessionStart":
+            fields.update(agent_id=self.conversation, agent_type=self._launch().get("type", ""))
+        if event == "SubagentStop":
+            fields["agent_transcript_path"] = path_for(self.agy_transcript, self.conversation)
         if is_from_codex(handler):
             fields.update(model=self.payload.get("modelName", ""), turn_id=self.conversation)
-        elif event.endswith("ToolUse"):
+            return fields
+        if event != "SessionStart":
             # agy does not number prompts, so one is known by its text.
-            prompt = zlib.crc32(str(self.payload.get("lastUserInput", "")).encode(errors="replace"))
-            fields.update(model=self.payload.get("modelName", ""), prompt_id=f"{self.conversation}-{prompt:08x}")
+            fields["prompt_id"] = f"{self.conversation}-{scratch.digest(str(self.payload.get('lastUserInput', '')))}"
+        if event in (*tools.TOOL_EVENTS, "Stop", "SubagentStop"):
+            fields["model"] = self.payload.get("modelName", "")
+        if event.endswith("Start"):
+            del fields["permission_mode"]
         return fields
 
 
@@ -165,7 +236,7 @@ def _matches(handler: Handler, known_as: list[str]) -> bool:
 
 def _identity(handler: Handler) -> str:
     """Handlers that would run the same command run once."""
-    return fastjson.dumps([handler.get(field) for field in ("command", "args", "shell", "async", "plugin", "dialect")])
+    return fastjson.dumps([handler.get(field) for field in _IDENTITY])
 
 
 def _arguments(handler: dict[str, Any], environment: dict[str, str]) -> list[str]:

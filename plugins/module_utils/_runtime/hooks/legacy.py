@@ -6,8 +6,7 @@ import os
 
 from ..rules import fastjson
 from ..rules.tools import HOOK_PREFIX
-from .adapter import EVENTS
-from .dispatch import reply
+from .dispatch import answer_to, reply
 from .handlers import Hooks
 
 
@@ -17,7 +16,7 @@ def adapter(config_path: str, agy_event: str) -> None:
         shared = fastjson.load(config_path)
         listed = [{**shared, **it, "event": event} for event, handlers in shared["hooks"].items() for it in handlers]
         # A plugin's own hooks.json starts this, so agy has already decided that it is on.
-        reply(EVENTS[agy_event](Hooks({"hooks": dict(enumerate(listed))}, fastjson.load(0))))
+        reply(answer_to(agy_event, Hooks({"hooks": dict(enumerate(listed))}, fastjson.load(0), scope=config_path)))
 
 
 def guard(config_path: str) -> None:
@@ -28,7 +27,7 @@ def guard(config_path: str) -> None:
         for kind in ("deny", "ask")
         for text in source.get(kind) or ()
     ]
-    reply(EVENTS["PreToolUse"](Hooks({"rules": dict(enumerate(listed))}, fastjson.load(0))))
+    reply(answer_to("PreToolUse", Hooks({"rules": dict(enumerate(listed))}, fastjson.load(0))))
 
 
 def _is_replaced(config_path: str, agy_event: str) -> bool:

@@ -8,7 +8,12 @@ import time
 
 from ..programs import become
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _SIGKILL = 9
+_NOT_STARTED = 127
 _CHUNK = 65536
 _MOST_OUTPUT = 16 * 1024 * 1024
 # How long to go on reading after a command has ended, if something that it started still holds its output open.
@@ -16,13 +21,13 @@ _LINGER_SECONDS = 0.1
 
 
 class Process:
-    """A started command. Once it has been waited for, `status` is None only if it ran out of time."""
+    """`work` runs in it and gives its exit status. After the wait, `status` is None only if it ran out of time."""
 
-    def __init__(self, arguments: list[str], environment: dict[str, str], folder: str, stdin: bytes, seconds: float):
+    def __init__(self, work: Callable[[], int], folder: str, stdin: bytes, seconds: float):
         (child_in, stdin_pipe), (stdout, child_out), (stderr, child_err) = os.pipe(), os.pipe(), os.pipe()
         self._pid = os.fork()
         if self._pid == 0:
-            _start(arguments, environment, folder, (child_in, child_out, child_err))
+            _start(work, folder, (child_in, child_out, child_err))
         for descriptor in (child_in, child_out, child_err):
             os.close(descriptor)
         os.set_blocking(stdin_pipe, False)
@@ -98,13 +103,21 @@ def detach() -> bool:
     return True
 
 
-def _start(arguments: list[str], environment: dict[str, str], folder: str, streams: tuple[int, int, int]) -> None:
+def execute(arguments: list[str], environment: dict[str, str]) -> int:
+    os.write(2, os.fsencode(f"{arguments[0]}: {become(arguments, environment)}"))
+    return _NOT_STARTED
+
+
+def _start(work: Callable[[], int], folder: str, streams: tuple[int, int, int]) -> None:
+    status = _NOT_STARTED
     try:
         # A session of its own takes away the terminal, and lets a timeout end all that the command started.
         os.setsid()
         for number, descriptor in enumerate(streams):
             os.dup2(descriptor, number)
         os.chdir(folder)
-        os.write(2, os.fsencode(f"{arguments[0]}: {become(arguments, environment)}"))
+        # The other commands' input would never end while this process held it open.
+        os.closerange(3, max(streams) + 1)
+        status = work()
     finally:
-        os._exit(127)
+        os._exit(status)

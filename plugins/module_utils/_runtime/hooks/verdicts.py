@@ -45,7 +45,7 @@ def read(event: str, handler: dict[str, Any], status: int | None, stdout: str, s
         except (KeyError, TypeError, ValueError):
             failure = "its JSON output is not valid"
     elif status != 0:
-        failure = f"exit status {status}"
+        failure = "no valid answer" if "url" in handler else f"exit status {status}"
     elif event in ("SessionStart", "UserPromptSubmit"):
         verdict.context = stdout
 
@@ -55,7 +55,7 @@ def read(event: str, handler: dict[str, Any], status: int | None, stdout: str, s
     elif failure:
         detail = stderr.rpartition("\n")[2] if status is not None else ""
         message = f"A {event} hook failed ({failure}). {detail}".strip()
-        if handler.get("onFailure") == "block" and event != "Stop" and not handler.get("async"):
+        if handler.get("onFailure") == "block" and not event.endswith("Stop") and not handler.get("async"):
             verdict.decision, verdict.reason = "block", message
         else:
             verdict.notice = message[:_LONGEST_TEXT]

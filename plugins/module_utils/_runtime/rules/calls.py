@@ -63,13 +63,13 @@ def translate(tool_call: dict[str, Any], cwd: str, servers: dict[str, str]) -> l
     """One call, or one for each subagent that it starts. A tool that Claude Code lacks keeps agy's names."""
     name, arguments = tool_call["name"], tool_call.get("args") or {}
     if name == tools.SUBAGENT_TOOL:
-        subagents = _decoded(arguments.get("Subagents")) or [arguments]
+        subagents = decoded(arguments.get("Subagents")) or [arguments]
         return [Call("Agent", _renamed(subagent, tools.TOOLS[name][1]), {}) for subagent in subagents]
     if name in tools.TOOLS:
         return [_built_in(name, arguments, cwd)]
     if name == tools.MCP_TOOL:
         target = (arguments.get("ServerName", ""), arguments.get("ToolName", ""))
-        call = _mcp([target], _decoded(arguments.get("Arguments")) or {}, servers)
+        call = _mcp([target], decoded(arguments.get("Arguments")) or {}, servers)
         call.envelope = "Arguments"
         return [call]
     targets = _eager_targets(name.removeprefix("mcp_"), servers) if name.startswith("mcp_") else []
@@ -92,7 +92,7 @@ def _built_in(name: str, arguments: dict[str, Any], cwd: str) -> Call:
     if tool == "MultiEdit":
         call.input["edits"] = [
             {"old_string": chunk.get("TargetContent", ""), "new_string": chunk.get("ReplacementContent", "")}
-            for chunk in _decoded(arguments.get("ReplacementChunks")) or ()
+            for chunk in decoded(arguments.get("ReplacementChunks")) or ()
         ]
     first, last = arguments.get("StartLine"), arguments.get("EndLine")
     if tool == "Read" and isinstance(first, int) and isinstance(last, int):
@@ -104,7 +104,7 @@ def _renamed(arguments: dict[str, Any], keys: dict[str, str]) -> dict[str, Any]:
     return {field: arguments[key] for field, key in keys.items() if arguments.get(key) is not None}
 
 
-def _decoded(value: Any) -> Any:
+def decoded(value: Any) -> Any:
     """A model may give a list or an object as JSON text."""
     try:
         return fastjson.loads(value) if isinstance(value, str) else value

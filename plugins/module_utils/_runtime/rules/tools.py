@@ -29,6 +29,7 @@ TOOLS: dict[str, tuple[str, dict[str, str]]] = {
 }
 CLAUDE_TOOLS = frozenset(tool for tool, _arguments in TOOLS.values())
 SUBAGENT_TOOL = "invoke_subagent"
+QUESTION_TOOL = "ask_question"
 MCP_TOOL = "call_mcp_tool"
 RESERVED_AGENTS = ("self", "browser", "research", "deepagent", "review-agent", "image-generator")
 
@@ -40,5 +41,8 @@ ABSENT: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("ExitPlanMode", "EnterPlanMode", "AskUserQuestion", "SlashCommand", "TodoWrite"), ()),
     **dict.fromkeys(("TaskCreate", "TaskUpdate", "EnterWorktree", "ExitWorktree", "CronCreate", "SendMessage"), ()),
 }
+TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+# What a handler's `reads` may list: the inputs that take work to make.
+TRANSCRIPT, RESULT = "transcript", "tool_response"
 # Our named hooks in agy's hooks.json are this and an event.
 HOOK_PREFIX = "agy-migrate-"

@@ -51,6 +51,8 @@ class State(NamedTuple):
     recorded_paths: list[str]
     first_start: str
     editor_mode: str
+    # How long a session is idle before Notification hooks are told.
+    idle_seconds: float | None
 
 
 def last_value(layers: Iterable[Settings], key: str) -> Any:
@@ -102,7 +104,10 @@ class Config:
             kept = {key: as_map(entry)[key] for key in _PROJECT_KEYS if as_map(entry).get(key)}
             projects.setdefault(self.reader.real_path(os.path.normpath(path)), {}).update(kept)
         first_start, editor_mode = as_text(values.get("firstStartTime")), as_text(values.get("editorMode"))
-        return State(values.get("mcpServers"), projects, list(recorded), first_start, editor_mode)
+        idle = (
+            it / 1000 if isinstance(it := values.get("messageIdleNotifThresholdMs"), int) and 0 < it < 10**9 else None
+        )
+        return State(values.get("mcpServers"), projects, list(recorded), first_start, editor_mode, idle)
 
     @cached_property
     def trusted_paths(self) -> set[str]:

@@ -6,15 +6,16 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..._formats.values import as_list, as_map, as_text
+from ..._formats.values import as_list, as_map, as_strings, as_text
 from ..._model.findings import MALFORMED, SHADOWED, SWITCHED_OFF, Reason, Subject
 from ..._model.setup import Handler, Hooks, Project
 from ..reader import SourceReader
 from ..reasons import HANDLER_TYPE
 from .config import Config, Settings, last_value, merged_map
+from .http_hooks import problem_of, within_limits
 from .managed import PLUGINS_ONLY, is_left_to_plugins
 
-_OTHER_TYPES = ("http", "mcp_tool", "prompt", "agent")
+_OTHER_TYPES = ("mcp_tool", "prompt", "agent")
 _MAX_SECONDS = 10**6
 # These sign Claude Code in, and credentials are never copied.
 _CREDENTIALS = (
@@ -38,31 +39,40 @@ def parse_handlers(
             (as_map(group), raw) for group in as_list(groups) for raw in as_list(as_map(group).get("hooks", [None]))
         ]
         for number, (group, raw) in enumerate(listed, 1):
-            handler = Handler(f"{prefix}{event} #{number}", event, _fields(group, as_map(raw)))
-            if reason := _refusal(as_map(raw)):
+            wakes = as_map(raw).get("asyncRewake") is True
+            handler = Handler(f"{prefix}{event} #{number}", event, _fields(group, as_map(raw)), wakes)
+            if reason := _refusal(event, as_map(raw)):
                 reader.report(handler.subject(resource, origin), reason)
             else:
                 yield handler
 
 
-def _refusal(raw: dict[str, Any]) -> Reason | None:
+def _refusal(event: str, raw: dict[str, Any]) -> Reason | None:
     kind = raw.get("type", "command")
     if kind in _OTHER_TYPES:
         return HANDLER_TYPE.saying(kind=f"of type {kind}")
+    if kind == "http":
+        return MALFORMED.saying(problem=problem) if (problem := problem_of(event, raw.get("url"))) else None
     if kind != "command" or not isinstance(raw.get("command"), str) or not raw["command"].strip():
         return MALFORMED.saying(problem="it has no command")
     return HANDLER_TYPE.saying(kind="for PowerShell") if raw.get("shell") == "powershell" else None
 
 
 def _fields(group: dict[str, Any], raw: dict[str, Any]) -> dict[str, Any]:
-    texts = {key: as_text(raw.get(key)) for key in ("if", "command", "shell", "onFailure")}
+    is_http = raw.get("type") == "http"
+    texts = {
+        key: as_text(raw.get(key)) for key in ("if", *(("url",) if is_http else ("command", "shell")), "onFailure")
+    }
     matcher = "|".join(map(as_text, as_list(group.get("matcher"))))
     fields: dict[str, Any] = {key: text for key, text in {"matcher": matcher, **texts}.items() if text}
-    if isinstance(raw.get("args"), list):
+    if is_http:
+        fields["headers"] = {name: as_text(value) for name, value in as_map(raw.get("headers")).items()}
+        fields["allowedEnvVars"] = [it for it in as_strings(raw.get("allowedEnvVars")) if it not in _CREDENTIALS]
+    elif isinstance(raw.get("args"), list):
         fields["args"] = [as_text(arg) for arg in raw["args"]]
     if seconds := _seconds(as_text(raw.get("timeout"))):
         fields["timeout"] = seconds
-    if raw.get("async") is True or raw.get("asyncRewake") is True:
+    if not is_http and (raw.get("async") is True or raw.get("asyncRewake") is True):
         fields["async"] = True
     return fields
 
@@ -83,9 +93,10 @@ def switch_that_stops(config: Config, project: Project | None, layer: str = "") 
 
 
 def variables(config: Config, project: Project | None) -> dict[str, Any]:
-    """The `env` of the settings, for a scope's hooks. A global hook gets a project's too, in that project."""
+    """What the settings give a scope's hooks. A global hook gets a project's `env` too, in that project."""
     own = _env(config, project)
-    return {"settings_env": own, "project_env": [] if project else config.once(_env_of_projects)}
+    overrides = [] if project else config.once(_env_of_projects)
+    return {"settings_env": own, "project_env": overrides, "idle_seconds": config.state.idle_seconds}
 
 
 def _env_of_projects(config: Config) -> list[dict[str, Any]]:
@@ -136,9 +147,9 @@ def read_hooks(config: Config) -> list[Hooks]:
             elif winner := seen.get((None, identity)) or seen.get((settings.project, identity)):
                 detail = f"The same handler is in {winner}, and it runs once. Nothing to do."
                 config.reader.report(subject, SHADOWED._replace(detail=detail))
-            else:
+            elif limited := within_limits(config, settings.project, handler, subject):
                 seen[settings.project, identity] = settings.path
-                handlers.append(handler)
+                handlers.append(limited)
         if handlers:
             shared = {**_off_in(config, settings), **variables(config, settings.project)}
             found.append(Hooks(_name(settings), settings.path, settings.project, handlers, shared))

@@ -16,6 +16,7 @@ from ..prompts import PromptReader, for_the_user_only
 from ..reasons import OFF_IN_PROJECTS
 from .config import Config, merged_map
 from .hooks import parse_handlers, projects_without_hooks, switch_that_stops, switches, variables
+from .http_hooks import within_limits
 from .plugin_layout import MANIFEST, Layout
 from .server_fields import parse_server
 from .servers import Endpoints, admit
@@ -166,8 +167,8 @@ class ContentsReader:
         for path, handler in self._handlers():
             if switch:
                 self._reader.report(handler.subject("plugins", path), SWITCHED_OFF.saying(setting=switch))
-            else:
-                handlers.append(handler)
+            elif limited := within_limits(self._config, install.project, handler, handler.subject("plugins", path)):
+                handlers.append(limited)
         without = self._config.once(projects_without_hooks) if handlers and not is_managed else []
         off = switches(self._config, [*install.off_in, *without], install.id)
         settings = {**off, **variables(self._config, install.project)}

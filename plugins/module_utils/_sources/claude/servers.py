@@ -166,12 +166,12 @@ def _is_listed(server: Server, entries: Any) -> bool:
     return any(
         entry.get("serverName") == server.name
         or entry.get("serverCommand") == [server.command, *server.args]
-        or bool(server.url and _url_matches(as_text(entry.get("serverUrl")), server.url))
+        or bool(server.url and url_matches(as_text(entry.get("serverUrl")), server.url))
         for entry in map(as_map, as_list(entries))
     )
 
 
-def _url_matches(pattern: str, url: str) -> bool:
+def url_matches(pattern: str, url: str) -> bool:
     """A pattern with no path is for every path. A star in the host does not reach into the path."""
     (site, path), (wanted_site, wanted_path) = _site_and_path(url), _site_and_path(pattern)
     return wildcards.matches(wanted_site, site) and wildcards.matches(wanted_path or "*", path or "/")

@@ -49,6 +49,7 @@ _ACCOUNTED_FOR = {
     *("allowedMcpServers", "deniedMcpServers", "allowManagedHooksOnly", "allowManagedPermissionRulesOnly"),
     *("allowManagedMcpServersOnly", "permissions.allow", "permissions.ask", "permissions.deny"),
     *(PLUGINS_ONLY, "strictKnownMarketplaces", "blockedMarketplaces", "policyHelper"),
+    *("allowedHttpHookUrls", "httpHookAllowedEnvVars"),
 }
 _SANDBOX_LIMITS = ("sandbox.filesystem.denyRead", "sandbox.filesystem.denyWrite", "sandbox.network.deniedDomains")
 

@@ -1,6 +1,7 @@
 """An installed runtime in a throwaway home, called the way that agy calls it."""
 
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -18,6 +19,7 @@ class Host:
         self.runtime = self.home / ".gemini" / ".agy-migrate" / "runtime"
         self.scratch = self.runtime / runtime.SCRATCH
         self.config = self.runtime.parent / "dispatch.json"
+        self.transcript = self.home / "transcript_full.jsonl"
         self.env = {"HOME": str(self.home), "PATH": "/usr/bin:/bin"}
         (self.project / ".git").mkdir(parents=True)
         self.scratch.mkdir(parents=True)
@@ -58,7 +60,7 @@ class Host:
         common = {"conversationId": "c-1", "workspacePaths": [str(self.project)], "modelName": "gemini"}
         if not old_agy:
             common.update(hookEventName=event, cwd=str(self.project), lastUserInput="fix the tests")
-        return {**common, "transcriptPath": str(self.home / "transcript.jsonl"), **fields}
+        return {**common, "transcriptPath": str(self.transcript), **fields}
 
     def shell(self, command, stdin):
         options = {"env": self.env, "cwd": self.home / ".gemini", "capture_output": True, "timeout": 20}
@@ -79,6 +81,14 @@ class Host:
 
     def run(self, line, **fields):
         return self.call("run_command", {"CommandLine": line}, **fields)
+
+    def log(self):
+        """What the handlers with the command `cat >> "$HOME/log"` have been given since the last look."""
+        path = self.home / "log"
+        lines = path.read_text().splitlines() if path.exists() else []
+        if lines:
+            path.unlink()
+        return [json.loads(line) for line in lines]
 
     def worktree(self, folder):
         """Makes the project a git repository with a linked worktree in the folder."""
@@ -113,5 +123,7 @@ def shared_host(tmp_path_factory):
 def warm_host(shared_host):
     """For tables of cases that leave no files behind: the bytecode is compiled once."""
     yield shared_host
-    for message in shared_host.scratch.glob("pending/*"):
-        message.unlink()
+    for kind in ("pending", "notes", "transcripts"):
+        shutil.rmtree(shared_host.scratch / kind, ignore_errors=True)
+    for name in (shared_host.transcript.name, "seen.json", "log"):
+        (shared_host.home / name).unlink(missing_ok=True)

@@ -4,12 +4,12 @@ import os
 
 import pytest
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.hooks import adapter, handlers
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.hooks import before_tool, handlers
 
 
 def decision(host, name, args, **source):
     payload = host.payload("PreToolUse", toolCall={"name": name, "args": args})
-    answer = adapter.pre_tool_use(handlers.Hooks({"rules": host.rules(host.source(**source))}, payload))
+    answer = before_tool.pre_tool_use(handlers.Hooks({"rules": host.rules(host.source(**source))}, payload))
     return answer and answer["decision"]
 
 

@@ -40,7 +40,7 @@ def to_model(*texts):
 
 
 def to_user(text):
-    return {"injectSteps": [{"errorMessage": {"userMessage": text}}]}
+    return {"injectSteps": [{"systemMessage": {"systemMessage": "", "metadata": {"user_markdown": text}}}]}
 
 
 def next_model_call(host, **fields):
@@ -110,7 +110,7 @@ def test_a_script_sees_claudes_tool_and_input(warm_host, name, args, tool, tool_
     assert payload == {
         "model": "gemini",
         "session_id": "c-1",
-        "transcript_path": str(warm_host.home / "transcript.jsonl"),
+        "transcript_path": str(warm_host.transcript),
         "cwd": str(warm_host.project),
         "permission_mode": "default",
         "hook_event_name": "PreToolUse",
@@ -327,15 +327,20 @@ def test_post_tool_use_is_for_calls_that_worked(warm_host):
     warm_host.call("write_file", {"Path": "/a", "Content": "x"}, event="PostToolUse", error="disk full")
     assert not (warm_host.home / "seen.json").exists()
     warm_host.call("write_file", {"Path": "/a", "Content": "x"}, event="PostToolUse", error="")
-    assert seen(warm_host)["tool_response"] == {"type": "create", "filePath": "/a", "content": "x"}
+    assert seen(warm_host)["tool_response"] == {
+        "type": "create",
+        "filePath": "/a",
+        "content": "x",
+        "userModified": False,
+    }
 
 
 def test_the_user_hears_of_messages_and_failures_where_agy_can_show_them(warm_host):
     warm_host.set_hooks({"PreToolUse": [{"command": "echo 'jq: not found' >&2; exit 127"}]})
     warm_host.run("ls")
     assert next_model_call(warm_host) == to_user("A PreToolUse hook failed (exit status 127). jq: not found")
-    warm_host.set_hooks({"SessionStart": [says({"systemMessage": "hi"})]})
-    assert warm_host.fire("SessionStart") == to_user("hi")
+    warm_host.set_hooks({"SessionStart": [says({"systemMessage": "rm *.o"})]})
+    assert warm_host.fire("SessionStart") == to_user(r"rm \*.o")
     assert warm_host.fire("SessionStart", old_agy=True) is None
 
 
@@ -379,7 +384,8 @@ def test_a_prompt_is_submitted_once_a_turn(warm_host):
 @pytest.mark.parametrize("handler", [REFUSE, says({"decision": "block", "reason": "no"})])
 def test_a_prompt_can_be_refused(warm_host, handler):
     warm_host.set_hooks({"UserPromptSubmit": [handler]})
-    assert warm_host.fire("PreInvocation") == {**to_user("no"), "terminationBehavior": "terminate"}
+    refusal = {"injectSteps": [{"errorMessage": {"userMessage": "no"}}], "terminationBehavior": "terminate"}
+    assert warm_host.fire("PreInvocation") == refusal
 
 
 @pytest.mark.parametrize(
@@ -393,6 +399,10 @@ def test_a_prompt_can_be_refused(warm_host, handler):
         ([REFUSE, says({"continue": False})], {}, False),
         ([REFUSE], {"lastUserInput": ""}, False),
         ([REFUSE], {"error": "quota"}, False),
+        ([REFUSE], {"terminationReason": "NO_TOOL_CALL"}, True),
+        ([REFUSE], {"terminationReason": "USER_CANCELED"}, False),
+        ([REFUSE], {"terminationReason": "MAX_INVOCATIONS"}, False),
+        ([REFUSE], {"terminationReason": "TERMINAL_CUSTOM_HOOK", "lastUserInput": "/compact"}, False),
         ([REFUSE], {"executionNum": 7}, True),
         ([REFUSE], {"executionNum": 8}, False),
     ],
@@ -416,7 +426,7 @@ def test_the_transcript_gives_the_last_message_and_shows_progress(host):
         {"type": "GENERIC", "content": "PLANNER_RESPONSE"},
     ]
     cut_off = '\n{"type": "PLANNER_RESPONSE", "cont'
-    (host.home / "transcript.jsonl").write_text("\n".join(map(json.dumps, steps)) + cut_off)
+    host.transcript.write_text("\n".join(map(json.dumps, steps)) + cut_off)
     host.set_hooks({"Stop": [RECORD, REFUSE]})
     assert host.fire("Stop", executionNum=20)["decision"] == "continue"
     assert seen(host)["last_assistant_message"] == "All done."
