@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base import git_index
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources import listings, walk
 from tests.support.home import STATE, git
 
@@ -62,6 +63,15 @@ def test_a_path_too_long_for_one_length_byte(home, app):
     assert found(home, app) == {*TRACKED, deep}
 
 
+def test_a_large_index_is_read_in_pieces(home, app, monkeypatch):
+    deep = {f"packages/p{number}/CLAUDE.md" for number in range(400)}
+    for path in deep:
+        home.write(app / path, "Text.\n")
+    git(app, "add", "packages")
+    monkeypatch.setattr(git_index, "MIB", 997)
+    assert git_index.paths_through(f"{app}/.git", ["CLAUDE.md"]) == {*TRACKED, *deep, "vendor/lib/CLAUDE.md"}
+
+
 def test_an_untracked_file_that_was_migrated_stays_up_to_date(home, app, listed):
     home.apply(include_repos=True)
     home.write(app / "web/CLAUDE.local.md", "Changed.\n")
@@ -114,7 +124,7 @@ def test_what_is_in_doubt_is_listed_again(home, app, listed, no_margin, monkeypa
     if doubt == "network mount":
         monkeypatch.setattr(listings, "local_devices", set)
     elif doubt != "just changed":
-        home.write(CACHE, home.text(CACHE)[:-9] if doubt == "damaged" else home.text(CACHE).replace('""', "1"))
+        home.write(CACHE, home.text(CACHE)[:-9] if doubt == "damaged" else dict.fromkeys(home.json(CACHE), 1))
     listed.clear()
     assert not home.run(include_repos=True)["changed"]
     assert "lib" in listed

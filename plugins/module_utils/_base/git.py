@@ -9,20 +9,20 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from . import git_index
 from .errors import UnreadableError
-from .files import MAX_TEXT_BYTES, MIB, ancestry, is_within, read_bytes
+from .files import MAX_TEXT_BYTES, ancestry, is_within, read_bytes
 
 EXCLUDE_FILE = "/info/exclude"
 # Modes in the index.
 LINK, SUBMODULE = "120000", "160000"
 
 _TIMEOUT_SECONDS = 60
-_MAX_INDEX_BYTES = 16 * MIB
-_UNCOMPRESSED_INDEXES = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
 # By hand, with yadm, and with vcsh.
 _DOTFILES = (
     ".*",
@@ -105,7 +105,7 @@ class Repository:
         self._bare = bare
         # By the first step of their path or, after a slash, by a later one.
         self._tracked: dict[str, set[str] | GitUnavailableError] = {}
-        self._spelled_out = cache(lambda name: set(_paths_in(self._ordinary_index(), [name]) or ()))
+        self._spelled_out = cache(self._paths_through)
 
     @cached_property
     def _git_dir(self) -> str:
@@ -144,6 +144,8 @@ class Repository:
         if name and relative in self._spelled_out(name):
             return True
         key = f"/{name}" if name else top
+        if not is_nested and key not in self._tracked and git_index.surely_holds(self._git_dir, top):
+            return True
         if key not in self._tracked:
             try:
                 self._tracked[key] = self._tracked_at(
@@ -158,7 +160,7 @@ class Repository:
         return relative.lower() in known
 
     def _tracked_at(self, name: str, patterns: list[str]) -> set[str]:
-        if not self._index_may_name(name):
+        if not git_index.may_name(self._git_dir, name):
             return set()
         names = set(self._run("ls-files", "-z", "--", *patterns).lower().split("\0"))
         level = names
@@ -166,26 +168,16 @@ class Repository:
             names |= level
         return names
 
-    def _index_may_name(self, name: str) -> bool:
-        """Spares a process for most repositories."""
-        index = self._ordinary_index()
-        return index is None or not name.isascii() or name.lower().encode() in index.lower()
-
     def tracked_in_subfolders(self, names: Collection[str]) -> list[str]:
         """The tracked files that have one of these names as a step of their path, but not as the first."""
-        paths = _paths_in(self._ordinary_index(), names)
-        if paths is None:
-            return self._run("ls-files", "-z", "--", *(it for name in names for it in _nested(name))).split("\0")[:-1]
-        return paths
+        with suppress(git_index.UnusualIndexError):
+            return sorted(git_index.paths_through(self._git_dir, names))
+        return self._run("ls-files", "-z", "--", *(it for name in names for it in _nested(name))).split("\0")[:-1]
 
-    def _ordinary_index(self) -> bytes | None:
-        """None unless it spells out every path that it holds."""
-        try:
-            index = read_bytes(f"{self._git_dir}/index", _MAX_INDEX_BYTES)
-            is_split = index and any(it.startswith("sharedindex.") for it in os.listdir(self._git_dir))
-        except (UnreadableError, OSError):
-            return None
-        return b"" if index is None else index if index.startswith(_UNCOMPRESSED_INDEXES) and not is_split else None
+    def _paths_through(self, name: str) -> set[str]:
+        with suppress(git_index.UnusualIndexError):
+            return git_index.paths_through(self._git_dir, [name])
+        return set()
 
     def ignored_among(self, folders: list[str]) -> set[str]:
         answers = self._last_lines(folders, "--no-index")
@@ -248,19 +240,6 @@ def _nested(name: str, *magic: str) -> list[str]:
     """git's patterns for a file or folder of this name in any subfolder."""
     literal = _IGNORE_SYNTAX.sub(r"\\\1", name)
     return [f":({','.join(['glob', *magic])})*/**/{literal}{ending}" for ending in ("", "/**")]
-
-
-def _paths_in(index: bytes | None, names: Collection[str]) -> list[str] | None:
-    """Spares a process. Each path follows its length in two bytes; where one does not, only git can tell."""
-    if index is None:
-        return None
-    paths = []
-    for found in re.finditer(b"/(?:%s)[/\\0]" % b"|".join(re.escape(os.fsencode(it)) for it in sorted(names)), index):
-        start, end = index.rfind(b"\0", 0, found.start()) + 2, index.find(b"\0", found.start())
-        if index[start - 1] != end - start:
-            return None
-        paths.append(os.fsdecode(index[start:end]))
-    return paths
 
 
 def _negated_endings(folder: str) -> list[tuple[str, str]]:

@@ -52,11 +52,11 @@ def unless_converted(context: Context, finding: Finding) -> Finding:
     """What the team has converted is there, whether or not this run may write in the repository."""
     subject = finding.subject
     with suppress(GitUnavailableError):
-        if finding.reason.code == NEEDS_INCLUDE_REPOS.code and context.repositories.tracks(subject.source):
+        if finding.reason.code == NEEDS_INCLUDE_REPOS.code:
             # A skill that needs no repair is converted with its folder, and a CLAUDE.md by either of two resources.
             sources = (subject.source, *[os.path.dirname(os.path.dirname(subject.source))] * (subject.kind == "skill"))
             for key in (key for source in sources for key in _converted(context, source)):
-                if not is_server(key) or key.name == subject.name:
+                if (not is_server(key) or key.name == subject.name) and context.repositories.tracks(subject.source):
                     return Finding(subject, TEAMS_VERSION.saying(path=key.path), key.path)
     return finding
 

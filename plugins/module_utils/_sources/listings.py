@@ -6,8 +6,8 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 
 from .._base.errors import UnreadableError
@@ -36,27 +36,30 @@ class Listings:
         self._path = path
         self._is_recording = is_recording
         self._latest_ns = time.time_ns() - MARGIN_NS
-        self._recorded: dict[str, dict[str, str]] = {}
+        self._recorded: dict[str, str] = {}
 
     @cached_property
-    def _stored(self) -> dict[str, dict[str, str]]:
+    def _stored(self) -> dict[str, str]:
+        """One string for each walk, as a dictionary of all folders at once would take ten times the memory."""
         with suppress(UnreadableError, ValueError, AttributeError, RecursionError):
             stored = json.loads(read_bytes(self._path, MAX_JSON_BYTES) or b"{}") if self._path else {}
-            if all({*map(type, each.values())} <= {str} for each in stored.values()):
-                return dict(stored)
+            return {walk: text for walk, text in stored.items() if isinstance(text, str)}
         return {}
 
     @cached_property
     def _devices(self) -> set[int]:
         return local_devices()
 
-    def remembering(self, purpose: str, list_folder: Callable[[str], str]) -> Callable[[str], str]:
+    @contextmanager
+    def remembering(self, root: str, purpose: str, list_folder: Callable[[str], str]) -> Iterator[Callable[[str], str]]:
         """The same function, answering from memory where it can. `purpose` tells it from other such functions."""
-        known = self._stored.get(purpose, {})
+        walk = f"{root}\0{purpose}"
+        fields = iter(self._stored.get(walk, "").split("\0"))
+        known, recorded = dict(zip(fields, fields)), []
         if not (known or self._is_recording):
-            return list_folder
+            yield list_folder
+            return
         devices, latest = self._devices, self._latest_ns if self._is_recording else 0
-        recorded = self._recorded.setdefault(purpose, {})
 
         def remembered(folder: str) -> str:
             status = os.stat(folder)
@@ -66,13 +69,16 @@ class Listings:
             if listing is None:
                 listing = list_folder(folder)
             if is_local and status.st_ctime_ns < latest:
-                recorded[key] = listing
+                recorded.append(f"{key}\0{listing}")
             return listing
 
-        return remembered
+        yield remembered
+        if recorded and (text := "\0".join(recorded)) != self._stored.get(walk):
+            self._recorded[walk] = text
 
     def to_store(self) -> bytes | None:
         """None if there is nothing new."""
-        recorded = {purpose: each for purpose, each in self._recorded.items() if each}
-        is_new = any(each != self._stored.get(purpose) for purpose, each in recorded.items())
-        return json.dumps({**self._stored, **recorded}, separators=(",", ":")).encode() if is_new else None
+        if not self._recorded:
+            return None
+        kept = {walk: text for walk, text in self._stored.items() if os.path.isdir(walk.partition("\0")[0])}
+        return json.dumps({**kept, **self._recorded}).encode()

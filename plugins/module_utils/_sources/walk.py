@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -66,8 +66,14 @@ class FolderFinder:
 
     def walked(self, root: str, names: frozenset[str], unreadable: set[str]) -> list[str]:
         """Untracked files too, but not the folders that git ignores."""
-        wanted, ignored = names | _MARKERS | {_IGNORE_FILE}, IgnoredNames()
-        listing_of = self._listings.remembering(" ".join(sorted(wanted)), partial(_listing, wanted))
+        wanted = names | _MARKERS | {_IGNORE_FILE}
+        with self._listings.remembering(root, " ".join(sorted(wanted)), partial(_listing, wanted)) as listing_of:
+            return self._walk(root, names, unreadable, listing_of)
+
+    def _walk(
+        self, root: str, names: frozenset[str], unreadable: set[str], listing_of: Callable[[str], str]
+    ) -> list[str]:
+        ignored = IgnoredNames()
         may_be_ignored = ignored.may_hold
         with suppress(GitUnavailableError):
             ignored.learn(self._repositories.at(root).exclude_file)
