@@ -72,6 +72,17 @@ def test_a_large_index_is_read_in_pieces(home, app, monkeypatch):
     assert git_index.paths_through(f"{app}/.git", ["CLAUDE.md"]) == {*TRACKED, *deep, "vendor/lib/CLAUDE.md"}
 
 
+@pytest.mark.parametrize("hash_name", ["sha1", "sha256"])
+@pytest.mark.parametrize("before", [0, 3, 900])
+def test_a_folder_with_a_dot_is_looked_for_in_the_head_of_the_index(home, hash_name, before):
+    git(home.path, "init", "-q", f"--object-format={hash_name}")
+    for path in (*(f".0/{'x' * (number % 9)}{number}" for number in range(before)), ".Agents/a", "src/a"):
+        home.write(path, "")
+    git(home.path, "add", "-A")
+    answers = [git_index.may_start_with(f"{home.path}/.git", name) for name in (".agents", ".claude")]
+    assert answers == [True, False]
+
+
 def test_an_untracked_file_that_was_migrated_stays_up_to_date(home, app, listed):
     home.apply(include_repos=True)
     home.write(app / "web/CLAUDE.local.md", "Changed.\n")

@@ -148,9 +148,7 @@ class Repository:
             return True
         if key not in self._tracked:
             try:
-                self._tracked[key] = self._tracked_at(
-                    name or top, _nested(name, "icase") if name else [f":(literal,icase){top}"]
-                )
+                self._tracked[key] = self._tracked_at(name or top, is_nested=bool(name))
             except GitUnavailableError as error:
                 self._tracked[key] = error
         known = self._tracked[key]
@@ -159,9 +157,10 @@ class Repository:
         # On macOS a tracked `.Agents` is the same folder as our `.agents`.
         return relative.lower() in known
 
-    def _tracked_at(self, name: str, patterns: list[str]) -> set[str]:
-        if not git_index.may_name(self._git_dir, name):
+    def _tracked_at(self, name: str, *, is_nested: bool) -> set[str]:
+        if not (git_index.may_name if is_nested else git_index.may_start_with)(self._git_dir, name):
             return set()
+        patterns = _nested(name, "icase") if is_nested else [f":(literal,icase){name}"]
         names = set(self._run("ls-files", "-z", "--", *patterns).lower().split("\0"))
         level = names
         while level := {name.rpartition("/")[0] for name in level} - names:

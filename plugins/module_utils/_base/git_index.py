@@ -5,16 +5,24 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 from .files import MIB
 
 _UNCOMPRESSED = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")
 # Longer than any path.
 _OVERLAP = 8192
+_HEAD_BYTES = 32 * 1024
+# Offsets, with SHA-1. With any other hash the length before a path does not fit, and all of the index is searched.
+_FIRST_ENTRY, _PATH_IN_ENTRY = 12, 62
 
 
 class UnusualIndexError(Exception):
     """Only git can tell."""
+
+
+def _is_unusual(git_dir: str) -> bool:
+    return not os.path.isfile(f"{git_dir}/index") or any(it.startswith("sharedindex.") for it in os.listdir(git_dir))
 
 
 def _pieces(git_dir: str) -> Iterator[bytes]:
@@ -23,7 +31,7 @@ def _pieces(git_dir: str) -> Iterator[bytes]:
     try:
         if not os.path.lexists(path) and os.access(git_dir, os.X_OK):
             return
-        if not os.path.isfile(path) or any(name.startswith("sharedindex.") for name in os.listdir(git_dir)):
+        if _is_unusual(git_dir):
             raise UnusualIndexError
         with open(path, "rb", buffering=0) as stream:
             size = os.fstat(stream.fileno()).st_size
@@ -44,6 +52,23 @@ def may_name(git_dir: str, name: str) -> bool:
         return not name.isascii() or any(name.lower().encode() in piece.lower() for piece in _pieces(git_dir))
     except UnusualIndexError:
         return True
+
+
+def may_start_with(git_dir: str, name: str) -> bool:
+    """The index is sorted, so the paths that start with a dot are all in its head."""
+    with suppress(OSError, IndexError):
+        if name.startswith(".") and name.isascii() and not _is_unusual(git_dir):
+            with open(f"{git_dir}/index", "rb", buffering=0) as stream:
+                head = stream.read(_HEAD_BYTES)
+            start = _FIRST_ENTRY
+            while head.startswith(_UNCOMPRESSED):
+                end = head.find(b"\0", path := start + _PATH_IN_ENTRY)
+                if int.from_bytes(head[path - 2 : path], "big") != end - path:
+                    break
+                if head[path] > ord("."):
+                    return name.lower().encode() in head[:path].lower()
+                start += (end - start + 8) // 8 * 8
+    return may_name(git_dir, name)
 
 
 def surely_holds(git_dir: str, relative: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from contextlib import suppress
 from typing import Any
 
@@ -32,6 +33,8 @@ class RescuableAction(NormalAction):
     """Runs the module as usual. Inside the role, a lost connection is a failure of that user."""
 
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        # Packing a module parses all of its files, and this worker process ends with the task.
+        gc.disable()
         try:
             result: dict[str, Any] = super().run(tmp, task_vars)  # type: ignore[no-untyped-call]
         except AnsibleConnectionFailure as error:
