@@ -79,7 +79,7 @@ def test_a_folder_with_a_dot_is_looked_for_in_the_head_of_the_index(home, hash_n
     for path in (*(f".0/{'x' * (number % 9)}{number}" for number in range(before)), ".Agents/a", "src/a"):
         home.write(path, "")
     git(home.path, "add", "-A")
-    answers = [git_index.may_start_with(f"{home.path}/.git", name) for name in (".agents", ".claude")]
+    answers = [git_index.may_start_with(f"{home.path}/.git", name) for name in (".agents", ".github")]
     assert answers == [True, False]
 
 
