@@ -14,6 +14,7 @@ tags: [tools, antigravity, claude, codex, migration]
 build_ignore:
   - ".*"
   - "*.pyc"
+  - "*.pyz"
   - "*/__pycache__"
   - Makefile
   - ansible.cfg
@@ -23,12 +24,16 @@ build_ignore:
   - collections
   - dist
   - extensions
+  - fleet.yml
+  - group_vars
   - kit.yml
   - migrate.yml
   - pyproject.toml
+  - report
   - report.yml
   - repository.yml
   - requirements
+  - review
   - tests
   - tools
   - verify.yml
