@@ -28,6 +28,7 @@ _HIDDEN = "-e @sandbox.json"
 _VARYING = {
     r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b": "PROJECT-ID",
     r"\b\d{4}-\d\d-\d\d(-[a-z0-9-]+)-[0-9a-f]{6}\b": r"DATE\1-HASH",
+    r"(?<=kit=|lt \()[0-9a-f]{12}\b": "DIGEST",
 }
 
 
@@ -38,7 +39,7 @@ class Sandbox:
         self._stack = stack
         self._scratch = Path(stack.enter_context(tempfile.TemporaryDirectory())).resolve()
         self._clone = copy_checkout(self._scratch / "clone")
-        for path in (CHECKOUT / "ansible.cfg", *CHECKOUT.glob("*.yml")):
+        for path in (CHECKOUT / "ansible.cfg", CHECKOUT / "LICENSE", *CHECKOUT.glob("*.yml")):
             shutil.copy(path, self._clone)
         self._homes: dict[str, Home] = {}
         self._shown = {str(self._clone): "/srv/antigravity"}
@@ -57,7 +58,7 @@ class Sandbox:
         (self._clone / name).write_text(text)
 
     def run(self, command: str) -> str:
-        """What it prints. Of a playbook's output, only the report."""
+        """What it prints. Of a playbook's output, only the report or the tasks' messages."""
         options = {**self.home.arguments, "home": "{{ homes[inventory_hostname] }}", "users": [], "one_pass": True}
         variables = {
             **role_variables(**options),
@@ -80,7 +81,9 @@ class Sandbox:
         report = Run(done.returncode, done.stdout).report
         if done.returncode and not report:
             raise RuntimeError(f"`{command}` failed:\n{done.stdout}")
-        output = (report or done.stdout).replace(f" {_HIDDEN}", "")
+        plays = done.stdout.partition("\nPLAY [")[2].partition("\nPLAY RECAP")[0]
+        messages = "".join(re.findall(r"^ .*\n", plays, re.MULTILINE))
+        output = (report or messages or done.stdout).replace(f" {_HIDDEN}", "")
         for real, shown in self._shown.items():
             output = output.replace(real, shown)
         for pattern, shown in _VARYING.items():
@@ -104,6 +107,10 @@ def _as_it_is(_sandbox: Sandbox) -> None:
     pass
 
 
+def _proposed(sandbox: Sandbox) -> None:
+    sandbox.home.run()
+
+
 def _migrated(sandbox: Sandbox) -> None:
     sandbox.home.run(include_repos=True, apply_permissions=True)
 
@@ -118,6 +125,9 @@ PAGES: dict[str, Callable[[Sandbox], None]] = {
     "README.md": _as_it_is,
     "docs/laptop.md": _as_it_is,
     "docs/fleet.md": _fleet,
+    "docs/kit.md": _migrated,
+    "docs/permissions.md": _proposed,
+    "docs/repository.md": _as_it_is,
     "docs/leaving.md": _migrated,
     "docs/rollback.md": _migrated,
     "docs/troubleshooting.md": _migrated,
