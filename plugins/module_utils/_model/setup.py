@@ -35,6 +35,8 @@ class Skill(NamedTuple):
     # The folder that holds its SKILL.md.
     path: str
     document: Document
+    # The projects that switch it off.
+    off_in: Sequence[str] = ()
 
 
 class SkillFolder(NamedTuple):
@@ -56,6 +58,7 @@ class Command(NamedTuple):
     # Whose placeholders its text has: claude or codex.
     dialect: str = "claude"
     tool: str = ""
+    off_in: Sequence[str] = ()
 
 
 class Agent(NamedTuple):

@@ -6,7 +6,7 @@ from .._convert.skill import command_files, lost_limits, name_skills
 from .._model.findings import Finding, Subject
 from .common.context import Context, Translation
 from .common.destination import Destination, by_project
-from .common.skill_names import generated_folder, listed
+from .common.skill_names import generated_folder, listed, lost_switches
 
 
 def translate(context: Context) -> Translation:
@@ -22,5 +22,6 @@ def translate(context: Context) -> Translation:
             folder = generated_folder(context, destination, name)
             files, reason = command_files(command, folder, name, {"CLAUDE_PROJECT_DIR": "."})
             finding = Finding(subject, reason, f"{folder}/SKILL.md", command.document.body)
+            finding = finding.differing(*lost_switches(command))
             yield listed(destination, destination.converted(finding, command.tool, files, folder))
             yield from lost_limits(subject, command.document)

@@ -27,7 +27,7 @@ from .._model.findings import (
 from .._model.setup import Skill, SkillFolder
 from .common.context import Context, Translation
 from .common.destination import Destination
-from .common.skill_names import generated_folder, listed, needs_repair, skill_names
+from .common.skill_names import generated_folder, listed, lost_switches, needs_repair, skill_names
 
 REPAIRED = Reason(
     "skill_repaired",
@@ -68,11 +68,8 @@ def _of_folder(context: Context, destination: Destination, folder: SkillFolder) 
                 _subject(skill), ALREADY_THERE if _is_same(skill, target) else EXISTS.saying(place=target), target
             )
         else:
-            linked.append(
-                Finding(
-                    _subject(skill), with_differences(ignored_fields(skill.document)), manifest, skill.document.body
-                )
-            )
+            reason = with_differences([*ignored_fields(skill.document), *lost_switches(skill)])
+            linked.append(Finding(_subject(skill), reason, manifest, skill.document.body))
             continue
         excluded.add(os.path.basename(skill.path))
     if linked:
@@ -118,6 +115,7 @@ def _repaired(destination: Destination, skill: Skill, tool: str, target: str) ->
         Link(f"{target}/{it}", destination.reference(f"{skill.path}/{it}", target)) for it in others
     ]
     differences += [STRAY_LINKS.saying(names=", ".join(left_out[:5]))] if left_out else []
+    differences += lost_switches(skill)
     reason = with_differences(
         [REPAIRED, *([RENAMED.saying(name=f"/{name}")] if name != skill.name else []), *differences]
     )

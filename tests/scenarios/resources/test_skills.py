@@ -18,6 +18,20 @@ def test_a_sound_skill_is_linked_not_copied(home):
     assert home.names(f"{CONFIG}/skills") == []
 
 
+def test_a_switch_in_one_project_cannot_be_kept_and_is_named(home):
+    skill(home, "linked")
+    skill(home, "repaired", markdown(description="It has no name"))
+    skill(home, "other")
+    home.write(".claude/commands/sync.md", markdown(description="Sync"))
+    shop, off = home.project("shop"), ("linked", "repaired", "sync")
+    home.write(shop / ".claude/settings.local.json", {"skillOverrides": dict.fromkeys(off, "off")})
+    result = home.apply()
+    assert result.reason("other") == "migrated"
+    for finding in map(result.finding, off):
+        assert (finding["outcome"], finding["notice"]) == ("adapted", True)
+        assert f"It is off in {shop}." in finding["detail"]
+
+
 def test_what_claude_does_not_load_is_excluded(home):
     for name in ("on", "off", "group/nested", "synced/theirs"):
         skill(home, name, markdown(name=f'"{os.path.basename(name)}"', description="d"))

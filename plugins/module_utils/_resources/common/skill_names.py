@@ -7,12 +7,21 @@ from dataclasses import replace
 
 from ..._convert.skill import name_skills, works_as_it_is
 from ..._model.artifacts import Item, member
-from ..._model.setup import Project, Skill
+from ..._model.findings import ADAPTED, Reason
+from ..._model.setup import Command, Project, Skill
 from .context import Context
 from .destination import Destination, by_project
 
+SHOWN_EVERYWHERE = Reason(
+    "shown_everywhere", ADAPTED, "It is off in {projects}. agy has no such switch, so it is offered there too."
+)
+
 _USUAL = "skills"
 _APART = "migrated-skills"
+
+
+def lost_switches(item: Skill | Command) -> list[Reason]:
+    return [SHOWN_EVERYWHERE.saying(projects=", ".join(item.off_in))] if item.off_in else []
 
 
 def skill_names(context: Context) -> dict[tuple[Project | None, str], str]:

@@ -27,6 +27,16 @@ def _prompts(config: Config, project: Project | None) -> PromptReader:
     return PromptReader(config.reader, project, config.boundary(project))
 
 
+def _projects_without(config: Config, project: Project | None) -> dict[str, list[str]]:
+    """For each name of the user's scope, the projects that switch it off."""
+    found: dict[str, list[str]] = {}
+    for other in () if project else config.projects:
+        for name, value in merged_map(config.layers(other), "skillOverrides").items():
+            if value == "off":
+                found.setdefault(name, []).append(other.path)
+    return found
+
+
 def read_skill_folders(config: Config) -> list[SkillFolder]:
     folders = []
     users_own: dict[str, str] = {}
@@ -47,6 +57,7 @@ def _active_skills(
 ) -> Iterator[Skill]:
     """Switches and clashes go by a skill's folder, whatever its `name` says."""
     overrides = merged_map(config.layers(project), "skillOverrides")
+    off_in = _projects_without(config, project)
     by_real_path: dict[str, str] = {}
     for entry in entries:
         skill = _skill_at(config, project, entry)
@@ -58,7 +69,8 @@ def _active_skills(
             continue
         winner = users_own.get(entry.name) or by_real_path.setdefault(config.reader.real_path(entry.path), entry.path)
         if winner == entry.path:
-            yield skill._replace(document=_overridden(skill.document, overrides.get(entry.name)))
+            document = _overridden(skill.document, overrides.get(entry.name))
+            yield skill._replace(document=document, off_in=off_in.get(entry.name, ()))
         else:
             config.reader.report(subject, SHADOWED.saying(winner=winner))
 
@@ -100,6 +112,7 @@ def read_commands(config: Config, skill_folders: Iterable[SkillFolder]) -> list[
     for path, project in config.scopes("commands"):
         found = _prompts(config, project).commands(path)
         overrides = merged_map(config.layers(project), "skillOverrides") if found else {}
+        off_in = _projects_without(config, project) if found else {}
         for command in found:
             subject = Subject("commands", "command", command.name, command.origin)
             # Unlike skills, even the administrator's.
@@ -111,7 +124,8 @@ def read_commands(config: Config, skill_folders: Iterable[SkillFolder]) -> list[
                 config.reader.report(subject, SHADOWED.saying(winner=winner))
             else:
                 taken[project, command.name] = command.origin
-                commands.append(command._replace(document=_overridden(command.document, overrides.get(command.name))))
+                document = _overridden(command.document, overrides.get(command.name))
+                commands.append(command._replace(document=document, off_in=off_in.get(command.name, ())))
     return commands
 
 
