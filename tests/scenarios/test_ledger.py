@@ -1,5 +1,6 @@
 """A ledger that cannot be trusted is refused, and one that an earlier release wrote is opened."""
 
+import dataclasses
 import json
 import stat
 from pathlib import Path
@@ -107,3 +108,13 @@ def test_a_home_that_was_migrated_in_any_format_is_opened_whole_and_rolled_back(
     assert {key.kind for key in opened.records} == {"node", "entry", "member", "line"}
     assert home.roll_back()["findings"] == []
     assert home.snapshot() == unpack(sample["before"], Home(tmp_path / "before")).snapshot()
+
+
+def test_the_newest_sample_has_every_field_and_is_written_back_as_it_was_read(tmp_path):
+    sample = json.loads(Path(__file__).with_name(f"format-{ledger.FORMAT}.json").read_text())
+    home = unpack(sample["after"], Home(tmp_path))
+    opened = ledger.load(Paths(str(home.path)))
+    assert [it.name for it in dataclasses.fields(opened) if not getattr(opened, it.name)] == ["removed"]
+    for rows in (opened.records.values(), opened.claims(), opened.pages):
+        assert all(map(any, zip(*rows)))
+    assert json.loads(ledger.encode(opened, str(home.path))) == home.json(LEDGER)
