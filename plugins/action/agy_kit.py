@@ -17,7 +17,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._base.errors import MigrationError
-from ..module_utils._report.text import some
+from ..module_utils._base.text import some
 from ..plugin_utils._kit.archive import build_kit
 from ..plugin_utils._kit.variables import kit_variables
 from ..plugin_utils._rollout.inventory import require_inventory

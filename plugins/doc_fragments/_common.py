@@ -99,14 +99,17 @@ options:
           - Keys of agy's C(settings.json) for everyone. They beat a source's value, but not the user's own in agy.
           - A run without this key leaves earlier ones in place. One that it no longer lists is taken back.
         type: dict
+        version_added: 2.0.0
       mcp_servers:
         description:
           - Servers for everyone, by name, as in agy's C(mcp_config.json). A user's own server keeps its name.
           - A run without this key leaves earlier ones in place. One that it no longer lists is taken back.
         type: dict
+        version_added: 2.0.0
       min_agy_version:
         description: Fail before any write if agy is older than this, or is not installed. A rollback ignores it.
         type: str
+        version_added: 2.0.0
       deny_rules:
         description:
           - Deny rules for everyone, in Claude Code's syntax or agy's, on hosts with nothing to migrate too.
@@ -119,6 +122,7 @@ options:
             review, unless C(apply_permissions) is V(false). Nobody gets a rule that they did not have.
           - A run without this key leaves earlier ones in place. One that it no longer covers is taken back.
         type: list
+        version_added: 2.0.0
         elements: str
       never_allow_rules:
         description: agy rules. An allow rule that overlaps one, by being wider or narrower, is never applied.
@@ -134,6 +138,7 @@ options:
           - Reason codes, such as V(hook_type), that O(policy.fail_on_lost_guardrail) lets pass.
           - Their findings still say that a guardrail is lost.
         type: list
+        version_added: 2.0.0
         elements: str
         default: []
 """
@@ -144,7 +149,7 @@ options:
     description:
       - V(present) migrates, and brings an earlier migration up to date.
       - V(detached) migrates, and copies what agy still uses from the source's folder. No later run reads that
-        source, whatever its state, until the home is rolled back.
+        source, whatever its state, until the home is rolled back. It was added in version 2.0.0.
       - V(absent) rolls back. It needs neither the source nor any opt-in, and keeps what the user has edited since.
     type: str
     choices: [present, detached, absent]
@@ -154,12 +159,14 @@ options:
       - Go ahead with a removal that was stopped because it takes most of what came from a source, because that source
         was replaced, emptied or moved, or because a rollback would take the only copies.
     type: bool
+    version_added: 2.0.0
     default: false
   removal_stopped:
     description:
       - For a task that carries out one resource of a plan from M(devfleet.antigravity.agy_migration), the key of this
         name in that plan's result. One resource alone cannot tell whether most of a source is gone.
     type: dict
+    version_added: 2.0.0
   brief:
     description: Return counts in place of the changes, and of the findings that need nobody. Faster on large homes.
     type: bool
@@ -240,7 +247,7 @@ options:
     type: bool
     default: false
   require_source:
-    description: Leave a home with no source tool alone, even where O(policy.deny_rules) has rules for everyone.
+    description: Leave a home with no source tool alone, even where O(policy) has something for everyone.
     type: bool
     default: false
 """

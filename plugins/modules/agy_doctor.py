@@ -14,6 +14,7 @@ description:
     dangling links, missing programs and scripts, exposed secrets, and edits since the migration.
   - Says whether the Claude Code or Codex folder can be deleted. Give it the opt-ins, O(roots) and O(policy) of the
     migration, so that what those leave out on purpose does not count as left behind.
+  - Checks that migrated guardrails still hold and, with O(policy), that agy's files keep to it, whoever wrote them.
   - Where agy is installed, adds its version, its models, and the results of its own checks that need no login.
   - An unhealthy home does not fail the task. Test RV(healthy).
 author: devfleet.antigravity maintainers (!UNKNOWN)
@@ -30,6 +31,7 @@ options:
   require_source:
     description: Do not audit a home against O(policy) if it has no source tool and was never migrated.
     type: bool
+    version_added: 2.0.0
     default: false
   run_agy:
     description: Whether to start agy, if it is found. It gets a throwaway home with copies of the files to check.
@@ -81,7 +83,9 @@ EXAMPLES = r"""
 
 RETURN = r"""
 healthy:
-  description: Whether no finding is V(invalid).
+  description:
+    - Whether no finding is V(invalid) and, with O(policy.fail_on_lost_guardrail), no guardrail is lost.
+    - A lost guardrail whose reason is in O(policy.accept_lost_guardrails) does not count.
   type: bool
   returned: success
 msg:
@@ -160,6 +164,7 @@ repositories:
 account:
   description: The C(user) that the module ran as, and what the C(host) calls itself.
   type: dict
+  version_added: 2.0.0
   returned: success
   sample: {user: ana, host: ana-laptop}
 home:

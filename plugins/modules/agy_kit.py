@@ -8,7 +8,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: agy_kit
 short_description: Build the one-file runner for hosts that Ansible cannot reach
-version_added: 1.1.0
+version_added: 2.0.0
 description:
   - Builds a Python zipapp on the controller. It has the modules' code and the task's C(agy_migrate_*) variables, and
     runs on Python 3.9 or newer with no Ansible and no network.

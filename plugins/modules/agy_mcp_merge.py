@@ -16,6 +16,7 @@ description:
     O(promote_project_mcp=true). Those from C(.mcp.json) move only if they were approved.
   - agy expands no variables, so a local server that uses C(${VAR}) starts through a launcher that does. No value is
     resolved onto disk.
+  - The servers of O(policy.mcp_servers) are added for everyone.
   - SSE servers, and remote servers that use variables, are held unless O(bridge_remote_mcp=true).
   - Its own options are O(include_repos), O(register_projects), O(promote_project_mcp), O(bridge_remote_mcp). Those that
     are for other resources are marked as having no effect.

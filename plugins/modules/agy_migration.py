@@ -14,6 +14,7 @@ description:
   - Everything is read and planned before the first write, so bad input changes nothing. If a write fails, the earlier
     ones are taken back.
   - When every resource is selected, it also reports what has no counterpart in agy.
+  - It keeps the developer's own note, C(~/.gemini/MIGRATION.md), up to date, as each resource's module does.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - devfleet.antigravity._common
@@ -53,6 +54,7 @@ seealso:
   - module: devfleet.antigravity.agy_commands_import
   - module: devfleet.antigravity.agy_subagents_import
   - module: devfleet.antigravity.agy_hooks_import
+  - module: devfleet.antigravity.agy_preferences
 """
 
 EXAMPLES = r"""
@@ -74,7 +76,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 msg:
-  description: The number of changes, or V(up to date), V(nothing to migrate) or V(nothing to roll back).
+  description: The number of changes, or why there are none, such as V(up to date), V(paused) or V(nothing to migrate).
   type: str
   returned: always
   sample: 3 changes
@@ -90,17 +92,20 @@ changes:
 withdrawn_count:
   description: The number of items that are removed from agy. Each has a finding with the reason V(withdrawn).
   type: int
+  version_added: 2.0.0
   returned: success
 removal_stopped:
   description:
     - For each source from which nothing is withdrawn, why not. It is V(gone), V(replaced), V(emptied) or
       V(elsewhere), or V(most) of what came from it would go.
   type: dict
+  version_added: 2.0.0
   returned: success
   sample: {claude: replaced}
 detached:
-  description: The source tools that the home is detached from.
+  description: The source tools that the home is detached from. One that any migrated resource follows is not listed.
   type: list
+  version_added: 2.0.0
   elements: str
   returned: success
 change_count:
@@ -126,7 +131,10 @@ findings:
     detail: {description: "The reason in words, and what to do.", type: str}
     option: {description: "The option that enables a held item, or empty.", type: str, sample: include_repos}
     lost_guardrail: {description: Whether it blocked something in the source and does not under agy., type: bool}
-    notice: {description: Whether it is adapted and has lost something or needs something of the user., type: bool}
+    notice:
+      description: Whether it is adapted and has lost something or needs something of the user.
+      type: bool
+      version_added: 2.0.0
 resources:
   description: By resource, whether it has changes, whether it was migrated before, and its count of findings.
   type: dict
@@ -141,6 +149,7 @@ projects:
 moved:
   description: By kind, the names of the items that are migrated or adapted, at most 200. Also with O(brief=true).
   type: dict
+  version_added: 2.0.0
   returned: success
   sample: {server: [github], skill: [triage]}
 uses:
@@ -148,11 +157,13 @@ uses:
     - What the source has, whether or not it moves. Servers and hooks are named by program or address, without arguments
       or paths. At most 200 of each kind, and only the kinds of the resources in this run.
   type: dict
+  version_added: 2.0.0
   returned: success
   sample: {mcp_servers: ["https://mcp.example.com", npx wiki-mcp], hooks: ["Stop: notify.sh"]}
 account:
   description: The C(user) that the module ran as, and what the C(host) calls itself.
   type: dict
+  version_added: 2.0.0
   returned: success
   sample: {user: ana, host: ana-laptop}
 home:
@@ -160,7 +171,7 @@ home:
   type: str
   returned: success
 sources:
-  description: The source tools that were found. Empty with O(state=absent), which reads none.
+  description: The source tools that were found and read. Empty with O(state=absent), and in a detached home.
   type: list
   elements: str
   returned: success

@@ -17,6 +17,7 @@ description:
     hold in that project alone.
   - O(apply_permissions=true) applies the C(allow) list of that file as its reviewer left it. An edited file is never
     rewritten.
+  - It also applies O(policy.deny_rules), O(policy.allow_rules) and O(policy.settings).
   - Its own options are O(promote_project_mcp), O(apply_permissions), O(approved_permissions), O(return_proposal),
     O(require_source), O(agy_version). Those that are for other resources are marked as having no effect.
 author: devfleet.antigravity maintainers (!UNKNOWN)

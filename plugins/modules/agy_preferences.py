@@ -13,13 +13,16 @@ description:
   - The status line's command stays as it is, and gets its input in Claude Code's shape.
   - Vim mode becomes agy's C(editorMode). A status line or mode that the user has set in agy stays.
   - The output style that is in use becomes an always-on rule. A project's own needs O(include_repos).
-  - It has no options of its own. Those that are for other resources are marked as having no effect.
+  - Its own options are O(include_repos), O(register_projects). Those that are for other resources are marked as having
+    no effect.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - devfleet.antigravity._common
   - devfleet.antigravity._common.sources
   - devfleet.antigravity._common.scope
   - devfleet.antigravity._common.migration
+  - devfleet.antigravity._common.repositories
+  - devfleet.antigravity._common.projects
   - devfleet.antigravity._common.without_effect
 seealso:
   - module: devfleet.antigravity.agy_memory_rules

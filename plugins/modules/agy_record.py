@@ -8,7 +8,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: agy_record
 short_description: Record what the agy_migrate role did for one user
-version_added: 1.1.0
+version_added: 2.0.0
 description:
   - A task of the role C(devfleet.antigravity.agy_migrate), and not meant for use outside it.
   - Adds one user to the host's record or, outside the loop over users, what stopped the host.
@@ -44,7 +44,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 record:
-  description: The host's record so far, as a C(host) in C(schemas/report.schema.json).
+  description: The host's record so far, as a C(host) in C(schemas/report.schema.json). Its users may be packed.
   type: dict
   returned: success
 problems:

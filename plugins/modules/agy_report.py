@@ -18,6 +18,7 @@ options:
   rebuild:
     description: Only make the report again from the records in C(agy_migrate_report_dir), as C(report.yml) does.
     type: bool
+    version_added: 2.0.0
     default: false
 attributes:
   check_mode:

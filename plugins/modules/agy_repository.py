@@ -8,7 +8,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: agy_repository
 short_description: Convert a checkout's tracked Claude Code setup into files for a commit
-version_added: 1.1.0
+version_added: 2.0.0
 description:
   - Converts the instructions, rules, skills, commands, agents and C(.mcp.json) that git tracks into C(AGENTS.md) links
     and C(.agents) folders. It needs no home, trust record or agy, and the output is the same on any machine.

@@ -82,6 +82,7 @@ loads_git_excluded:
     - Whether each of C(rule), C(instructions), C(skill), C(server) and C(plugin) loads when C(.git/info/exclude) lists
       it. Null if a control failed, or if its like did not load without that line either.
   type: dict
+  version_added: 2.0.0
   returned: when agy answered
   sample: {rule: true, instructions: true, skill: true, server: null, plugin: true}
 findings:

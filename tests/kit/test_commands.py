@@ -75,7 +75,8 @@ def test_a_rolled_back_home_can_be_paused_and_a_migrated_one_cannot(home, build,
     assert home.run()["msg"] == "paused"
     assert home.snapshot() == paused
 
-    kit.run(path, "resume")
+    assert kit.run(path, "resume", "--record", tmp_path / "record.json").output.endswith(": not paused.\n")
+    assert kit.record_in(tmp_path / "record.json")["stage"] == "planned"
     kit.run(path, "apply")
     assert list(home.json(MCP)["mcpServers"]) == ["wiki"]
 

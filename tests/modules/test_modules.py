@@ -102,7 +102,9 @@ OTHER_VALUES = {
 
 
 def test_a_modules_page_names_its_own_options_first_and_marks_those_without_effect(home, tmp_path):
-    furnish(home)
+    shop = furnish(home)
+    home.write(shop / ".claude/output-styles/terse.md", "Be terse.\n")
+    home.merge(shop / ".claude/settings.local.json", outputStyle="terse")
     home.note("/gone", "old", "An orphan.\n")
     names = [f"devfleet.antigravity.{name}" for name, resource in MODULES.items() if resource]
     for name, page in ansible.run(["ansible-doc", "--json", *names], tmp_path).json.items():

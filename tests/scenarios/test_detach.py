@@ -8,6 +8,8 @@ import subprocess
 import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
+from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.doctor import diagnose
 from ansible_collections.devfleet.antigravity.plugins.module_utils._migrate import detach
 from tests.support import release
 from tests.support.codex_home import CodexHome
@@ -181,6 +183,26 @@ def test_one_resource_can_be_detached_and_rolled_back_alone(home):
     home.roll_back(only="commands")
     assert home.apply()["detached"] == []
     assert "new" in home.names(f"{CONFIG}/skills")
+
+
+def test_a_home_is_detached_once_its_last_resource_is(home):
+    def doctor_says_detached():
+        return diagnose(options_from(home.arguments), run_agy=False)["source_folders"]["claude"]["detached"]
+
+    home.write(".claude/commands/sync.md", "Sync.\n")
+    home.write(".claude/status.sh", "#!/bin/sh\n", 0o755)
+    home.settings(statusLine={"type": "command", "command": "~/.claude/status.sh"})
+    before = home.snapshot()
+    home.apply()
+    assert (home.apply(skip="preferences", **DETACHED)["detached"], doctor_says_detached()) == ([], False)
+    assert (home.apply(only="preferences", **DETACHED)["detached"], doctor_says_detached()) == (["claude"], True)
+    assert f"{COPY}/status.sh" in home.json(SETTINGS)["statusLine"]["command"]
+
+    home.roll_back(only="preferences")
+    assert "statusLine" not in home.json(SETTINGS)
+    assert not (home / COPY / "status.sh").exists()
+    home.roll_back()
+    assert home.snapshot() == before
 
 
 @pytest.mark.parametrize("is_started_again", [False, True])

@@ -130,7 +130,7 @@ def test_most_of_a_source_goes_only_on_confirmation_however_much_is_added(home):
         home.write(f".claude/agents/new{number}.md", markdown(name=f"new{number}", description="New"))
 
     stopped = home.apply()
-    assert "(old0, old1, old2, old3, old4, and 1 more)" in stopped.finding("Claude")["detail"]
+    assert "(old0, old1, old2, old3, old4 and 1 more)" in stopped.finding("Claude")["detail"]
     assert stopped.finding("Claude")["option"] == "confirm_removal"
     assert (len(home.names(f"{CONFIG}/skills")), len(home.names(f"{CONFIG}/agents"))) == (7, 20)
 

@@ -149,11 +149,6 @@ def allow_entries(config: Mapping[str, Any]) -> Iterator[tuple[str, str, Surroun
             yield key, as_text(stored.get("rule")), Surroundings((home,), anchor, as_map(stored.get("servers")))
 
 
-def banned_entries(config: Mapping[str, Any], patterns: Sequence[str]) -> dict[str, str]:
-    """Those allow rules of the dispatcher's config, by their keys."""
-    return {key: text for key, text, around in allow_entries(config) if is_banned(text, around, patterns)}
-
-
 def _reach(rule: Rule, surroundings: Surroundings) -> list[str]:
     """Rules of agy's that together allow all that this one does, and as little else as they can."""
     specifier = rule.specifier or ""

@@ -81,8 +81,7 @@ def options_from(params: Mapping[str, Any]) -> Options:
     home = _owned_home(home_as_given)
     located = partial(from_home, home)
 
-    if params.get("agy_version") and not parse_version(params["agy_version"]):
-        raise MigrationError("agy_version is not a version. Write it as in `agy --version`, such as 1.5.18.")
+    check_version_option(params.get("agy_version"))
     return Options(
         home=home,
         home_as_given=home_as_given,
@@ -94,6 +93,11 @@ def options_from(params: Mapping[str, Any]) -> Options:
         policy=policy_from(params.get("policy") or {}),
         **{name: params[name] for name in _TAKEN_AS_GIVEN if name in params},
     )
+
+
+def check_version_option(given: str | None) -> None:
+    if given and not parse_version(given):
+        raise MigrationError("agy_version is not a version. Write it as in `agy --version`, such as 1.5.18.")
 
 
 def policy_from(given: Mapping[str, Any]) -> Policy:

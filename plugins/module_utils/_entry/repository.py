@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from .._agy.versions import parse_version
-from .._base.errors import MigrationError
 from .._base.files import encodable
+from .._base.text import counted
 from .._formats.values import printable
 from .._model.findings import ADAPTED, MIGRATED, OUTCOMES
 from .._reconcile.checkout import CheckoutPlan
 from .._repository.conversion import convert_checkout
+from .arguments import check_version_option
 
 
 def convert(params: dict[str, Any], *, dry_run: bool, diff: bool) -> dict[str, Any]:
-    if params["agy_version"] and not parse_version(params["agy_version"]):
-        raise MigrationError("agy_version is not a version. Write it as in `agy --version`, such as 1.5.18.")
+    check_version_option(params["agy_version"])
     plan = convert_checkout(**params, dry_run=dry_run)
 
     def relative(fields: dict[str, Any]) -> dict[str, Any]:
@@ -44,4 +43,4 @@ def _message(plan: CheckoutPlan, state: str) -> str:
     is_empty = state == "absent" or not counts.keys() & {MIGRATED, ADAPTED}
     unchanged = ("nothing to remove" if state == "absent" else "nothing to convert") if is_empty else "up to date"
     outcomes = ", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES if counts[outcome])
-    return (f"{count} change{'s' * (count > 1)}" if count else unchanged) + (f"; {outcomes}" if outcomes else "")
+    return (counted(count, "change") if count else unchanged) + (f"; {outcomes}" if outcomes else "")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._base.files import encodable, is_within
+from .._base.text import counted
 from .._migrate.inventory import in_use, moved
 from .._migrate.registration import registered
 from .._migrate.run import Run
@@ -26,7 +27,7 @@ def as_result(run: Run, *, diff: bool, brief: bool, with_proposal: bool) -> dict
         "msg": _message(run, sources),
         "home": context.options.home,
         "sources": sources,
-        "detached": sorted({tool for (tool, _), record in plan.after.sources.items() if record.is_detached}),
+        "detached": plan.after.detached_tools(),
         "removal_stopped": dict(run.stopped),
         "withdrawn_count": _withdrawn(run),
         "change_count": len(plan.changes),
@@ -71,7 +72,7 @@ def _message(run: Run, sources: list[str]) -> str:
         return f"rolled back, but for {len(left)} left in place: see the findings"
     if count:
         withdrawn = f", {_withdrawn(run)} withdrawn" if _withdrawn(run) else ""
-        return f"{count} change{'s' if count > 1 else ''}{withdrawn}" + "; a removal was stopped" * bool(run.stopped)
+        return counted(count, "change") + withdrawn + "; a removal was stopped" * bool(run.stopped)
     if any(finding.reason == PAUSED for finding in run.plan.findings):
         return "paused"
     if run.stopped:

@@ -70,7 +70,7 @@ def with_company(context: Context, resource: str, resources: Collection[str], yi
         if parts:
             aside = [] if item.keep_existing else [_set_aside(context, it.key.name, it.value) for it in parts]
             item.artifacts = [*(it for it in item.artifacts if it not in parts), *aside]
-            item.findings = [finding.stopped_by(BY_POLICY.saying(rule="settings")) for finding in item.findings]
+            item.findings = [finding.stopped_by(BY_POLICY.saying(rule="list of settings")) for finding in item.findings]
     return [*yielded, *_company_items(context, resource)]
 
 

@@ -32,7 +32,9 @@ CREDENTIALS_LINKED = Reason(
     "Credentials are never copied, so the copy has links for {names}. Put the files themselves there.",
 )
 NOT_COPIED = Reason(
-    "not_copied", ADAPTED, "A script or text names it, but the tool's own settings and history are never copied."
+    "not_copied",
+    ADAPTED,
+    "A script or text names it, but the tool's own settings and history are never copied. Change that script or text.",
 )
 
 _README = b"Copies of what agy used from the folder of another coding agent. They are yours to change.\n"

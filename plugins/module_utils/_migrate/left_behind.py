@@ -10,6 +10,7 @@ from dataclasses import replace
 from .._agy.paths import Paths
 from .._base.errors import MigrationError
 from .._base.files import is_within
+from .._base.text import some
 from .._model.findings import CONFLICT, HELD, OTHER, PROJECT_REFUSED, UNREADABLE, Finding
 from .._model.options import OPT_INS, Options
 from .._reconcile.decide import DECLINED, EDITED, KEPT
@@ -35,7 +36,7 @@ def left_behind(options: Options, recorded: Ledger, resources: Mapping[str, Reso
     try:
         run = plan_run(asked, replace(recorded, records=dict(recorded.records), sources=followed), resources)
     except MigrationError as error:
-        return [f"It cannot be told what is left in it. {error}"]
+        return [f"What is left in it could not be checked. {error}"]
     others = [os.path.realpath(it.folder) for name, it in run.context.options.locations.items() if name != tool]
     groups: dict[str, list[str]] = {}
     for finding in run.plan.findings:
@@ -44,7 +45,7 @@ def left_behind(options: Options, recorded: Ledger, resources: Mapping[str, Reso
     stale = [f"{resource} ({count})" for resource, count in _not_current(run, tool).items()]
     return [
         *([f"Not migrated, or changed since: {', '.join(stale)}."] if stale else []),
-        *(f"Left behind ({cause}): {_some(names)}." for cause, names in groups.items()),
+        *(f"Left behind ({cause}): {some(names, _NAMES_SHOWN)}." for cause, names in groups.items()),
     ]
 
 
@@ -69,8 +70,3 @@ def _not_current(run: Run, tool: str) -> Counter[str]:
         # Beside scripts, the source's logs and data go on changing for as long as the tool is used.
         if claim.tool == tool and (claim.resource == "skills" or not is_within(keys[0].path, paths.detached))
     )
-
-
-def _some(names: list[str]) -> str:
-    rest = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")

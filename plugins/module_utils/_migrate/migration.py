@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .._base.files import is_within
+from .._base.text import some
 from .._model.artifacts import NODE, Artifact, Claim, Item, Keep, Key, Output, Part
 from .._model.findings import OTHER, Finding
 from .._model.options import APPLY_PERMISSIONS, FOLLOWED, RESOURCES
@@ -252,8 +253,7 @@ class Migration:
         overwritten, dropped = self._overwritten(decisions), self._dropped(decisions)
         for tool, cause in stops.items():
             names = [name_of(it, self._reconciler.comparer) for it in dropped if it.claim.tool == tool]
-            rest = [f"and {len(names) - _NAMES_SHOWN} more"] if len(names) > _NAMES_SHOWN else []
-            finding = self._sources.finding(tool, cause, [*names[:_NAMES_SHOWN], *rest])
+            finding = self._sources.finding(tool, cause, some(names, _NAMES_SHOWN))
             self._findings.append(finding)
             protected: set[Key] = {key for thing in overwritten if thing.claim.tool == tool for key in thing.keys}
             for item in self._items:

@@ -13,6 +13,7 @@ from .._agy.paths import Paths
 from .._base.errors import MigrationError
 from .._base.files import is_within
 from .._base.git import Repositories
+from .._base.text import counted
 from .._model.findings import CONFLICT, EXISTS, INVALID, OTHER, Finding, Reason, Subject
 from .._model.history import History
 from .._model.options import Options
@@ -54,7 +55,7 @@ class LostGuardrailError(MigrationError):
     def __init__(self, run: Run, lost: list[Finding]) -> None:
         names = ", ".join(f"{finding.subject.name} ({finding.reason.code})" for finding in lost[:10])
         super().__init__(
-            f"{len(lost)} guardrails would not hold under agy, and the policy forbids that: {names}. "
+            f"{counted(len(lost), 'guardrail')} would not hold under agy, and the policy forbids that: {names}. "
             "Nothing was changed. Each finding says what to do."
         )
         self.run = run
@@ -137,7 +138,7 @@ def _plan_migration(
     migration = Migration(context, recorded, sources, resources)
     plan = migration.plan()
     if refused := {it.subject.source for it in plan.findings if it.subject.kind == "note" and _is_shut_out(it)}:
-        # Memory that a repository cannot take has another way to arrive.
+        # Memory that a repository cannot take is migrated in another way.
         migration = Migration(replace(context, refused_notes=frozenset(refused)), recorded, sources, resources)
         plan = migration.plan()
     return Run(context, list(resources), plan, migration.outputs, migration.stopped)

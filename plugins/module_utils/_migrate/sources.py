@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Container, Mapping
 from dataclasses import replace
 
 from .._base.files import is_within
@@ -132,12 +132,11 @@ class Sources:
             gone > 1 or not any(os.path.isfile(f"{folder}/{it}") for it in _names(folder))
         )
 
-    def finding(self, tool: str, cause: str, names: Iterable[str] = ()) -> Finding:
+    def finding(self, tool: str, cause: str, names: str = "") -> Finding:
         folder = self.options.locations[tool].folder
         earlier = next((it.folder for key, it in self._records.items() if key[0] == tool and it.folder != folder), "")
         if cause == MOST:
-            listed = ", ".join(names)
-            reason = TOO_MUCH.saying(names=f" ({listed})" if listed else "")
+            reason = TOO_MUCH.saying(names=f" ({names})" if names else "")
         else:
             reason = SOURCE_GONE if cause == GONE else SOURCE_CHANGED.saying(seen=_SEEN[cause].format(earlier=earlier))
         return Finding(Subject(OTHER, "source", TOOLS[tool].title, folder), reason)

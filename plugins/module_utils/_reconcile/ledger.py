@@ -44,6 +44,11 @@ class Ledger:
     def claims(self) -> set[Claim]:
         return {claim for record in self.records.values() for claim in record.claims}
 
+    def detached_tools(self) -> list[str]:
+        """Those that no resource follows any longer."""
+        followed = {tool for (tool, _), record in self.sources.items() if not record.is_detached}
+        return sorted({tool for tool, _ in self.sources} - followed)
+
     def says_the_same(self, other: Ledger) -> bool:
         """Stamps and staging are hints, and never a reason to write."""
         return (

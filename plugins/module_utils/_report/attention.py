@@ -66,14 +66,14 @@ def _by_error(hosts: Sequence[Json], status: str, common_part: Callable[[str], s
 
 
 def attention(hosts: Sequence[Json]) -> list[Json]:
-    """What did not arrive, by reason."""
+    """What needs attention, by reason."""
     groups: dict[tuple[str, bool], list[tuple[str, Json]]] = {}
-    for host, finding in _not_arrived(hosts):
+    for host, finding in _needing_attention(hosts):
         groups.setdefault((finding["reason"], finding["lost_guardrail"]), []).append((host, finding))
     return sorted(map(_summary, groups.values()), key=lambda it: (*urgency(it), -len(it["hosts"]), it["reason"]))
 
 
-def _not_arrived(hosts: Sequence[Json]) -> Iterator[tuple[str, Json]]:
+def _needing_attention(hosts: Sequence[Json]) -> Iterator[tuple[str, Json]]:
     for host in hosts:
         for user in host["users"]:
             yield from ((host["name"], finding) for finding in all_findings(user) if needs_attention(finding))

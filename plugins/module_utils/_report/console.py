@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from .._agy.paths import Paths
 from .._agy.versions import NO_AGY
+from .._base.text import counted, some
 from .._model.findings import ADAPTED, CONFLICT, HELD, INVALID, MIGRATED, OTHER, OUTCOMES, UNSUPPORTED
 from .._model.options import APPLY_PERMISSIONS, INCLUDE_REPOS, OPT_INS
 from .attention import CONFIRM_REMOVAL, WITHDRAWN, all_findings, is_about_removal, needs_attention, remedy, urgency
@@ -28,7 +29,6 @@ from .statuses import (
     status_label,
     title,
 )
-from .text import counted, some
 
 WIDTH = 110
 # Without -v, no list is longer than this.

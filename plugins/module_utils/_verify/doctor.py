@@ -9,6 +9,7 @@ from typing import Any
 from .._agy import binary
 from .._agy.versions import Version, shortfall
 from .._base.errors import MigrationError
+from .._base.text import counted
 from .._model.findings import ADAPTED, CONFLICT, HELD, INVALID, OTHER, UNSUPPORTED, Finding, Reason, Subject
 from .._model.history import History
 from .._model.options import Options, Policy
@@ -122,7 +123,7 @@ def _is_a_problem(finding: Finding, policy: Policy) -> bool:
 
 
 def _verdict(problems: int, findings: Sequence[Finding]) -> str:
-    verdict = f"Unhealthy: {problems} problem{'s' if problems > 1 else ''}." if problems else "Healthy."
+    verdict = f"Unhealthy: {counted(problems, 'problem')}." if problems else "Healthy."
     counts = {
         "Lost guardrails": sum(it.loses_guardrail for it in findings),
         "Changed since the migration": sum(it.reason.outcome == CONFLICT and not it.loses_guardrail for it in findings),

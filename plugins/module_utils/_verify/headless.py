@@ -76,7 +76,7 @@ class Agy:
         return binary.run([self.program, *arguments], folder, {**self._environment, "PWD": folder}, seconds)
 
     def _check_model(self, model: str, timeout: int) -> None:
-        """Older versions would silently use the default in place of a model that it does not know."""
+        """Older versions would silently use the default in place of a model that they do not know."""
         answer = self.run(["models"], self._home, min(timeout, _LISTING_SECONDS))
         offered = output.models(answer.stdout) if answer.status == 0 else []
         if not offered:

@@ -58,7 +58,7 @@ class SourceFolders:
             result[tool] = {
                 "path": folder,
                 "exists": os.path.isdir(folder),
-                "detached": any(it.is_detached for (name, _), it in recorded.sources.items() if name == tool),
+                "detached": tool in recorded.detached_tools(),
                 "needed_by": sorted(self.needed_by[folder]),
                 "keep_because": reasons,
                 "can_be_deleted": not reasons,

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import jinja2
 
+from ...module_utils._base.text import counted, some
 from ...module_utils._formats.values import printable
 from ...module_utils._model.findings import ADAPTED, MIGRATED, OUTCOMES
 from ...module_utils._report.attention import all_findings, remedy, urgency
 from ...module_utils._report.inventory import KINDS
 from ...module_utils._report.record import Json, agy_version, stages_reached
 from ...module_utils._report.statuses import HEALTHY, STAGES, STATUSES, TO_FOLLOW_UP, status_label, title
-from ...module_utils._report.text import counted, some
 
 _ASSETS = Path(__file__).parent / "assets"
 _FINDING_FIELDS = ("resource", "kind", "name", "outcome", "reason", "detail", "remedy", "source")

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from ...module_utils._base.errors import MigrationError
+from ...module_utils._base.text import counted
 from ...module_utils._report.record import Json
 from ...module_utils._report.statuses import FAILED, UNREACHABLE
-from ...module_utils._report.text import counted
 
 ROLLOUT = "__agy_migrate_rollout"
 _SIZE = re.compile(r"[1-9][0-9]*%?")

@@ -43,7 +43,8 @@ def parse(words: Sequence[str], variables: Json) -> Namespace:
         parser.error("allow rules are reviewed centrally, so this kit applies only those of its policy")
     if asked.check and asked.command in (PAUSE, RESUME):
         parser.error(f"{asked.command} has no dry run")
-    asked.check = asked.check or asked.command in (PLAN, STATUS)
+    # These only plan, so their record must not say that anything was migrated.
+    asked.check = asked.check or asked.command in (PLAN, STATUS, PAUSE, RESUME)
     return asked
 
 

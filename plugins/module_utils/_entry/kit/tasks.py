@@ -23,7 +23,7 @@ def results_of(asked: Namespace, variables: Json, home: str | None, is_discovere
     if asked.command in (PAUSE, RESUME):
         _set_pause(Path(Paths(options_from(params).home).pause), asked.command == PAUSE)
     params.update(state=_STATES.get(asked.command, "present"), brief=not asked.verbose, return_proposal=False)
-    return _migrate(params, dry_run=asked.check or asked.command in (PAUSE, RESUME))
+    return _migrate(params, dry_run=asked.check)
 
 
 def _migrate(params: Json, *, dry_run: bool) -> Json:
