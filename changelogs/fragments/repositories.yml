@@ -14,6 +14,9 @@ security_fixes:
   - migration modules - ``npm pack`` and ``npm publish`` no longer ship the tokens and notes that ``include_repos``
     wrote. If you published a package from a migrated checkout, look for ``.agents`` in it and rotate those tokens.
 bugfixes:
+  - agy_permissions_proposal - a server of a project's ``.mcp.json`` that the user rejected in Claude Code has its tools
+    denied in that project, in case the team commits a conversion of it.
+  - migration modules - on Python 3.9, a path rule with a name such as ``[user-id]`` no longer raises an error.
   - migration modules - ``git pull``, ``git stash pop`` and ``git worktree remove`` no longer fail on our files.
   - migration modules - a file that git tracks is never changed or removed, also by a rollback.
   - migration modules - a moved worktree or a renamed repository is followed, by a run and by a rollback.

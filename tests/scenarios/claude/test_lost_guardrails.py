@@ -4,6 +4,7 @@ import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import UnreadableError
 from tests.support.agy import decision
+from tests.support.home import git
 
 
 def lost(result):
@@ -58,7 +59,29 @@ def test_a_subfolders_rules_are_enforced_there_and_its_blocking_hooks_are_lost(h
     assert lost(home.apply()) == {}
     assert [decision(home, "terraform apply", it) for it in (infra, infra.parent)] == ["deny", None]
     home.merge(infra / ".claude/settings.json", hooks={"PreToolUse": [{"hooks": [{"command": "check"}]}]})
+    git(infra, "add", "--force", ".")
     assert lost(home.apply()) == {"infra/.claude/settings.json": "nested_setup"}
+
+
+@pytest.mark.parametrize("place", ["state", "app/.claude/settings.local.json", ".claude/settings.json"])
+def test_a_rejected_server_is_denied_where_the_team_commits_it(home, place):
+    rejection = {"disabledMcpjsonServers": ["prod", "mine"]}
+    app = home.project("app", mcpServers={"mine": {"command": "mine"}}, **(rejection if place == "state" else {}))
+    if place != "state":
+        home.write(place, rejection)
+    home.write(app / ".mcp.json", {"mcpServers": {name: {"command": name} for name in ("prod", "docs", "mine")}})
+    other = home.project("other")
+    home.apply()
+    home.write(app / ".agents/mcp_config.json", {"mcpServers": {name: {"command": name} for name in ("prod", "docs")}})
+    git(app, "add", ".agents")
+
+    def denied(folder):
+        calls = {it: ("call_mcp_tool", {"ServerName": it, "ToolName": "get"}) for it in ("prod", "docs", "mine")}
+        return [name for name, call in calls.items() if decision(home, call, folder) == "deny"]
+
+    assert (denied(app), denied(other)) == (["prod"], [])
+    assert lost(home.apply()) == {}
+    assert denied(app) == ["prod"]
 
 
 def test_a_server_that_is_off_only_in_the_home(home):

@@ -139,7 +139,7 @@ def test_only_approved_servers_of_trusted_repositories_are_written(home, options
     result = home.apply(**options)
     assert [list(servers(home, path)) for path in home.path.rglob("mcp_config.json")] == [["approved"]]
     assert not (home / "cloned/.agents").exists()
-    assert sorted(it["reason"] for it in result["findings"] if it["outcome"] == "held") == [
+    assert sorted(it["reason"] for it in result["findings"] if it["kind"] == "server" and it["outcome"] == "held") == [
         *["not_approved"] * 2,
         *["untrusted_project"] * 3,
     ]

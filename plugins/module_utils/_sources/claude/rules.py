@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
+from ..._base.files import object_or_empty
 from ..._formats.values import as_list, as_map, as_strings
 from ..._model.findings import SWITCHED_OFF, Subject
 from ..._model.setup import Plugin, Project, Rules, Server
 from ..._runtime.rules.names import sanitised
 from .config import Config, last_value
 from .modes import modes_of
-from .servers import forbidding_setting
+from .servers import forbidding_setting, rejected_in
 
 _LISTS = ("allow", "ask", "deny")
 _SERVER_LISTS = ("allowedMcpServers", "deniedMcpServers")
@@ -76,8 +77,19 @@ def _servers_off_in(
     config: Config, project: Project, servers: Sequence[Server], plugins: Sequence[Plugin]
 ) -> Iterator[str]:
     yield from as_strings(config.recorded_for(project).get("disabledMcpServers"))
+    yield from _rejected(config, project, servers)
     for plugin in plugins:
         if project.path in plugin.off_in:
             yield from (f"plugin:{plugin.name}:{server.name}" for server in plugin.servers)
     if any(key in layer.values for layer in config.own_layers(project) for key in _SERVER_LISTS):
         yield from (it.name for it in servers if it.project is None and forbidding_setting(config, it, project))
+
+
+def _rejected(config: Config, project: Project, servers: Sequence[Server]) -> list[str]:
+    """Any pull may bring the team's conversion of a .mcp.json. A server of the user's own with that name stays on."""
+    if not (rejected := rejected_in(config, project)):
+        return []
+    files = (object_or_empty(f"{folder}/.mcp.json") for folder in config.folders_above(project))
+    listed = {name for file in files for name in as_map(file.get("mcpServers"))}
+    own = {*as_map(config.recorded_for(project).get("mcpServers")), *(it.name for it in servers if it.project is None)}
+    return sorted((rejected & listed) - own)

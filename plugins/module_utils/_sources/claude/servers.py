@@ -84,7 +84,7 @@ class ServerReader:
     def _approved(self, project: Project, entry: dict[str, Any]) -> Iterator[Server]:
         config = self._config
         places = [entry, *(layer.values for layer in config.layers(project))]
-        rejected = {name for place in places for name in as_strings(place.get("disabledMcpjsonServers"))}
+        rejected = rejected_in(config, project)
         accepted = {name for place in places for name in as_strings(place.get("enabledMcpjsonServers"))}
         accepts_all = last_value(config.layers(project), "enableAllProjectMcpServers") is True
         for folder in config.folders_above(project) if project.trusted else [project.path]:
@@ -133,6 +133,13 @@ class Endpoints:
 
 def _endpoint(server: Server) -> tuple[str, ...]:
     return (server.url, server.command, *server.args)
+
+
+def rejected_in(config: Config, project: Project) -> set[str]:
+    """The names that the user, or any layer of settings, has rejected among the servers of a .mcp.json."""
+    layers = (config.user, *config.own_layers(project), *config.managed)
+    places = (config.recorded_for(project), *(layer.values for layer in layers))
+    return {name for place in places for name in as_strings(place.get("disabledMcpjsonServers"))}
 
 
 def admit(config: Config, subject: Subject, parsed: Server | Reason) -> Server | None:
