@@ -28,7 +28,9 @@ class IgnoredNames:
             text = os.fsdecode(read_bytes(path, MAX_TEXT_BYTES) or b"").removeprefix("\ufeff")
         lines = (line.strip() for line in text.splitlines())
         names = {it.rstrip("/").rpartition("/")[2] for it in lines if it and not it.startswith(("#", "!"))}
-        globs = [it for it in sorted(names - self._globs.keys()) if re.search(r"[*?\[]", it)]
+        # Any character stands for a set. Python 3.9 raises an error on a range such as [a-Z], which git takes.
+        names = {re.sub(r"\[(?:[^][]*\])?", "?", it) for it in names}
+        globs = [it for it in sorted(names - self._globs.keys()) if "*" in it or "?" in it]
         self._names |= names
         if globs and len(self._globs) < _MOST_GLOBS:
             self._globs.update(dict.fromkeys(globs[:_MOST_GLOBS]))

@@ -143,10 +143,14 @@ def _with_real(paths: list[str]) -> list[str]:
 def _segment_matches(segment: str, name: str) -> bool:
     if "?" not in segment and "[" not in segment and "\\" not in segment:
         return wildcards.matches(segment, name)
+    import re
     from fnmatch import fnmatchcase  # Slow to import, and seldom needed.
 
     # The exact name counts too: people write app/[id]/page.tsx without escaping it.
-    return segment == name or fnmatchcase(name, _for_fnmatch(segment))
+    try:
+        return segment == name or fnmatchcase(name, _for_fnmatch(segment))
+    except re.error:  # Python 3.9 refuses a backward range, as in [user-id].
+        return False
 
 
 def _for_fnmatch(segment: str) -> str:
