@@ -47,6 +47,13 @@ def test_an_existing_agents_file_is_never_touched(home, claude, agents, reason):
     assert (result.reason("app/CLAUDE.md"), result["changed"]) == (reason, False)
 
 
+def test_a_file_that_is_too_long_only_with_its_windows_line_ends_is_not_linked(home):
+    home.write(home.project("app") / "CLAUDE.md", "Keep tidy.\r\n" * 2100 + "The end.\r\n")
+    assert home.apply(include_repos=True).reason("app/CLAUDE.md") == "carried_as_rule"
+    assert links(home) == []
+    assert any("The end." in path.read_text() for path in (home / "app/.agents/rules").iterdir())
+
+
 def test_roots_narrow_a_run_and_leave_earlier_links_alone(home):
     for name in ("work/a", "play/b"):
         home.write(home.project(name) / "CLAUDE.md", "Text.")

@@ -6,7 +6,7 @@ import filecmp
 import os
 from collections.abc import Sequence
 
-from ..._base.files import encode_text, is_within
+from ..._base.files import is_within
 from ..._formats import frontmatter, markdown
 from ..._formats.globs import expand_braces, split_list
 from ..._formats.values import as_map, as_strings, as_text
@@ -99,7 +99,9 @@ class InstructionReader:
             return
         neighbour = _neighbour(f"{place.origin}/AGENTS.md", instruction.origin, text)
         as_rule = instruction._replace(text=markdown.without_comments(text))
-        self.files.append(InstructionFile(instruction.origin, project, neighbour, len(encode_text(text)), as_rule))
+        # Through a link, the file is read with its own line ends.
+        size = os.path.getsize(instruction.origin)
+        self.files.append(InstructionFile(instruction.origin, project, neighbour, size, as_rule))
         if neighbour == "different":
             self.instructions.append(as_rule)
         elif neighbour == "same" and text.strip() not in _ONLY_AN_IMPORT:
