@@ -92,6 +92,15 @@ def test_only_the_style_in_use_becomes_a_rule(home, front):
     assert not (home / STYLE).exists()
 
 
+def test_an_unreadable_style_is_called_neither_gone_nor_off(home):
+    home.settings(outputStyle="cafe")
+    home.write(".claude/output-styles/cafe.md", "Café.\n")
+    home.apply(only="preferences")
+    home.write(".claude/output-styles/cafe.md", "Café.\n".encode("cp1252"))
+    assert [it["reason"] for it in home.apply(only="preferences")["findings"]] == ["unreadable"]
+    assert home.text(STYLE).endswith("Café.\n")
+
+
 def test_a_plugins_style_and_a_projects_choice(home):
     home.plugin("kit@mk", {"output-styles/poet.md": "Rhyme.\n"})
     app = home.project("app")

@@ -70,13 +70,14 @@ def read_output_styles(config: Config, plugins: Callable[[], Sequence[Plugin]]) 
             continue
         if style := _style(config, project, name, plugins):
             styles.append(style._replace(is_personal=layer.layer != "project"))
-        else:
+        # An unreadable file may be the one, and is reported as such.
+        elif not any("/output-styles/" in f"{path}/" for path in config.reader.unavailable):
             config.reader.report(Subject("preferences", "output style", name, layer.path), BUILT_IN_STYLE)
     in_use = {style.origin for style in styles}
     for folder, project in config.scopes("output-styles"):
         subject = Subject("preferences", "output style", "output-styles", folder)
         for path in config.reader.markdown_below(subject, config.boundary(project)):
-            if path not in in_use:
+            if path not in in_use and path not in config.reader.unavailable:
                 unused = subject._replace(name=os.path.basename(path).removesuffix(".md"), source=path)
                 config.reader.report(unused, SWITCHED_OFF.saying(setting="outputStyle"))
     return styles
