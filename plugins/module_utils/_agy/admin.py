@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 
-from .._base.errors import UnreadableError
-from .._base.files import read_object
+from .._base.files import object_or_empty
 from .._formats.values import as_map
 
 
@@ -15,7 +13,5 @@ def usual_folder() -> str:
 
 
 def plugins_disabled(folder: str) -> bool:
-    with suppress(UnreadableError):
-        settings = as_map(read_object(f"{folder}/admin_settings.json"))
-        return as_map(settings.get("pluginControls")).get("pluginsDisabled") is True
-    return False
+    settings = object_or_empty(f"{folder}/admin_settings.json")
+    return as_map(settings.get("pluginControls")).get("pluginsDisabled") is True

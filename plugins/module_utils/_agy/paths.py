@@ -39,7 +39,6 @@ class Paths:
         self.detached = f"{self.state}/detached"
         self.dispatch_config = f"{self.state}/dispatch.json"
         # Where release 1.0.0 kept what is now in that file.
-        self.hook_configs = f"{self.state}/hooks"
         self.guard_config = f"{self.state}/guard.json"
 
 

@@ -14,7 +14,9 @@ from .._runtime.rules.names import listed_in
 from .variables import fill
 
 TOOLS_LOST = Reason("tools_left_out", ADAPTED, "It goes without {tools}: agy has nothing that grants just that.")
-SKILLS_LOST = Reason("agent_skills_missing", ADAPTED, "It goes without the skills {names}, which were not found.")
+SKILLS_LOST = Reason(
+    "agent_skills_missing", ADAPTED, "It goes without the skills {names}, which were not found. Fix its skills field."
+)
 _SAME_AS = {
     "MultiEdit": "Edit",
     "Task": "Agent",

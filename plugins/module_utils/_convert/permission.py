@@ -26,18 +26,7 @@ _SUBCOMMAND = re.compile(r"[a-z]+(?:-[a-z]+)?")
 # agy strips wrappers before it matches, so a rule that starts with one would match nothing, or everything.
 _NOT_A_PROGRAM = {
     *("timeout", "time", "nice", "stdbuf", "nohup", "command", "builtin", "noglob", "xargs", "env"),
-    "if",
-    "then",
-    "elif",
-    "else",
-    "fi",
-    "for",
-    "while",
-    "until",
-    "do",
-    "done",
-    "case",
-    "esac",
+    *("if", "then", "elif", "else", "fi", "for", "while", "until", "do", "done", "case", "esac"),
 }
 _HAS_SUBCOMMANDS = {
     *("apt", "apt-get", "aws", "az", "brew", "bun", "bundle", "cargo", "claude", "composer", "docker"),

@@ -14,8 +14,8 @@ from .common.instructions import has_instructions, is_cut_off, is_nested, is_too
 AS_RULE = Reason(
     "carried_as_rule",
     ADAPTED,
-    "An AGENTS.md cannot stand for it: it is too long or in a subfolder, or a different one is there. So memory makes "
-    "it rules.",
+    "It is too long for an AGENTS.md, is in a subfolder, or has a different AGENTS.md beside it. The memory resource "
+    "migrates its text as rules.",
 )
 
 

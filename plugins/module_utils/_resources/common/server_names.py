@@ -5,14 +5,12 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from ..._agy.admin import plugins_disabled
 from ..._agy.names import MEMORY_PLUGIN, PERSONAL_PLUGIN, distinct_slugs, fingerprint, slug
 from ..._agy.paths import SERVERS_FILE, SERVERS_KEY
-from ..._base.errors import UnreadableError
-from ..._base.files import read_object
+from ..._base.files import object_or_empty
 from ..._convert.endpoint import of_source
 from ..._formats.values import as_map
 from ..._model.artifacts import Claim
@@ -105,9 +103,7 @@ def goes_to_personal_plugin(context: Context, server: Server) -> bool:
 
 
 def installed_servers(path: str) -> dict[str, Any]:
-    with suppress(UnreadableError):
-        return as_map(as_map(read_object(path)).get(SERVERS_KEY))
-    return {}
+    return as_map(object_or_empty(path).get(SERVERS_KEY))
 
 
 def _of_plugins_left_alone(context: Context) -> Iterator[tuple[str, str]]:

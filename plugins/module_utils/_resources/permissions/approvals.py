@@ -12,7 +12,7 @@ from .entries import dispatched, surroundings
 from .modes import unless_chosen
 from .offers import Candidate
 
-NOT_EQUAL = Reason("rule_differs", ADAPTED, "agy's closest rule is {match}.")
+NOT_EQUAL = Reason("rule_differs", ADAPTED, "agy has no equal rule, so it gets one that is {match}.")
 
 
 def approved_by_policy(context: Context, candidate: Candidate) -> Item | None:

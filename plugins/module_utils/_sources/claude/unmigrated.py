@@ -22,12 +22,12 @@ ENVIRONMENT = Reason(
     "Hooks get them, but agy's commands and servers do not. Export those that they need in its shell: {names}.",
 )
 NESTED = Reason(
-    "nested_setup", UNSUPPORTED, "Only a project's top folder is migrated. Move this up to {project} to bring it along."
+    "nested_setup", UNSUPPORTED, "Only a project's top folder is migrated. Move this up to {project} to migrate it."
 )
 NOT_WALKED = Reason(
     "not_looked_for",
     HELD,
-    "Below a repository's top folder, only files that git tracks were looked at. Others' deny rules hold anyway.",
+    "Untracked files in a repository's subfolders were not searched for. Their deny rules are still enforced.",
     INCLUDE_REPOS,
 )
 THROWAWAY = Reason(
