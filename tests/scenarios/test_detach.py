@@ -285,3 +285,18 @@ def test_on_a_new_laptop_one_run_puts_the_paths_right(home, tmp_path, call_tool,
     assert blocks(call_tool, "git push origin --force")
     assert f"read_file({new}/.ssh)" in home.json(SETTINGS)["permissions"]["deny"]
     assert str(old) not in home.text(HOOKS) + home.text(MCP) + home.text(f"{CONFIG}/skills.json")
+
+
+def test_detaching_is_done_over_when_a_source_that_was_gone_is_back(home, call_tool):
+    furnish(home)
+    home.apply()
+    (home / ".claude").rename(home / "backup")
+    home.apply(**DETACHED)
+    assert not (home / COPY).exists()
+    (home / "backup").rename(home / ".claude")
+    assert not home.apply()["changed"]
+
+    assert home.apply(**DETACHED)["detached"] == ["claude"]
+    delete_the_source(home)
+    assert (home / COPY / "skills/triage/SKILL.md").exists()
+    assert call_tool(f"{CONFIG}/hooks.json", "run_command", {"CommandLine": "DROP TABLE a"})[0]["decision"] == "deny"

@@ -165,7 +165,7 @@ def test_a_lost_guardrail_fails_the_policy_unless_its_reason_is_accepted(home):
     home.settings(permissions={"deny": ["Grep", "Skill", "ExitPlanMode"]})
     home.write(home.managed / "managed-settings.json", {"policyHelper": {"path": "/opt/policy"}})
     policy = {"fail_on_lost_guardrail": True, "accept_lost_guardrails": ["no_such_tool"]}
-    with pytest.raises(MigrationError, match=r"1 guardrails .* policyHelper"):
+    with pytest.raises(MigrationError, match=r"1 guardrail .* policyHelper"):
         home.run(policy=policy)
     policy["accept_lost_guardrails"].append("unread_managed_policy")
     assert set(lost(home.apply(policy=policy))) == {"Grep", "Skill", "ExitPlanMode", "policyHelper"}
@@ -389,4 +389,4 @@ def test_the_inventory_has_the_mode_and_the_servers_of_plugins(home, mode, liste
     home.plugin("kit@mk", {".mcp.json": {"db": {"command": "npx", "args": ["db-mcp", "--key", "hunter"]}}})
     home.settings(permissions={"defaultMode": mode} if mode else {})
     uses = home.run(check=True)["uses"]
-    assert (uses["permission_modes"], uses["mcp_servers"]) == ([listed], ["npx db-mcp"])
+    assert (uses["permission_modes"], uses["mcp_servers"]) == ([listed], ["kit:db"])

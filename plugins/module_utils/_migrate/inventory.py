@@ -43,7 +43,11 @@ def in_use(run: Run) -> dict[str, list[str]]:
     plugins = setup.plugins if "plugins" in run.resources else []
     names: dict[str, Iterable[str]] = {"agy_versions": agy}
     if "mcp" in run.resources:
-        names["mcp_servers"] = map(_server, [*setup.servers, *(it for plugin in plugins for it in plugin.servers)])
+        # A plugin's program lies in the plugin, and its name there says little.
+        of_plugins = [
+            _server(it) if it.url else f"{plugin.name}:{it.name}" for plugin in plugins for it in plugin.servers
+        ]
+        names["mcp_servers"] = [*map(_server, setup.servers), *of_plugins]
     if "plugins" in run.resources:
         names["plugins"] = (plugin.id for plugin in plugins)
     if "skills" in run.resources:

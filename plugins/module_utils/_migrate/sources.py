@@ -22,7 +22,8 @@ GONE, ELSEWHERE, REPLACED, EMPTIED, MOST = "gone", "elsewhere", "replaced", "emp
 SOURCE_GONE = Reason(
     "source_gone",
     HELD,
-    "The folder is gone, so what came from it stays as it is. Bring it back, or set the state to detached.",
+    "The folder is gone, so what came from it stays as it is. Skills and hook scripts that were in it no longer work. "
+    "Restore it, and detach before you delete it. If it is gone for good, detach now.",
 )
 SOURCE_CHANGED = Reason(
     "source_changed",
@@ -68,6 +69,11 @@ class Sources:
             ):
                 locations[tool] = locations[tool]._replace(folder=record.folder, chosen_by=record.chosen_by)
         self.options = replace(options, locations=locations)
+        for key, record in self._records.items() if options.state == "detached" else ():
+            # Nothing could be copied while it was gone, so detaching is done over once it is back.
+            is_back = record.stopped == GONE and os.path.isdir(record.folder) and key[1] in resources
+            if is_back and not self._is_emptied(key[0], record.folder):
+                self._records[key] = record._replace(is_detached=False, stopped="")
 
     def _inferred(self, options: Options) -> dict[tuple[str, str], SourceRecord]:
         """A ledger of format 1 does not name the folders, but the user's own items lie in them."""
@@ -110,7 +116,7 @@ class Sources:
             return ELSEWHERE
         if any(record.identity not in ("", _NO_FOLDER, self._identity(tool, setup)) for record in records):
             return REPLACED
-        return EMPTIED if self._is_emptied(tool, folder) else max(record.stopped for record in records)
+        return EMPTIED if self._is_emptied(tool, folder) else max({it.stopped for it in records} - {GONE}, default="")
 
     def _identity(self, tool: str, setup: Setup) -> str:
         if not os.path.isdir(self.options.locations[tool].folder):
@@ -160,7 +166,7 @@ class Sources:
                 is_remembered = cause in (MOST, EMPTIED) and (earlier.stopped or key[1] in growing)
                 record = record._replace(stopped=cause if is_remembered else "")
                 if self.options.state == "detached" and is_known:
-                    records[key] = record._replace(is_detached=True)
+                    records[key] = record._replace(is_detached=True, stopped=GONE if cause == GONE else record.stopped)
                 elif key in in_use:
                     records[key] = record
         return records

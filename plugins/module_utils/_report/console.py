@@ -276,7 +276,11 @@ def _next_steps(report: Json, commands: Commands, folder: str | None) -> Iterato
     if retry := report["retry"]:
         yield Line(f"  {'Fix what failed, then' if FAILED in statuses else 'To'} try again: {retry['command']}")
     if REMOVAL_STOPPED in statuses:
-        yield Line("  A removal was stopped. Bring the source back, detach from it, or confirm the removal.", "red")
+        is_gone = {cause for user in users for cause in user["removal_stopped"].values()} == {"gone"}
+        ways = (
+            "Bring it back, or detach from it" if is_gone else "Bring it back, detach from it, or confirm the removal"
+        )
+        yield Line(f"  Nothing was removed, as the source is not what it was. {ways}.", "red")
     if folder:
         yield Line(f"  Report: {folder}/{PAGE}")
     elif len(report["hosts"]) > 1:

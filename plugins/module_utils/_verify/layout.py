@@ -21,7 +21,11 @@ from .programs import commands_in
 from .prompts import check_agent, check_rule, check_skill
 from .servers import check_servers
 
-ENTRY_GONE = Reason("entry_missing", INVALID, "It lists {path}, where agy finds nothing. Use an absolute path.")
+ENTRY_GONE = Reason(
+    "entry_missing",
+    INVALID,
+    "It lists {path}, where agy finds nothing. Restore that folder, or correct the path: agy does not expand ~.",
+)
 ENTRY_OUTSIDE = Reason(
     "entry_outside_project", INVALID, "It lists {path}, and agy skips what is outside the repository."
 )

@@ -17,6 +17,7 @@ _CHECK_AMONG_FLAGS = re.compile(r"-[bCDkKv]+")
 _OUR_PLAYBOOK = re.compile(r"(?<![^/])migrate(?=\.yml$)|(?<=^devfleet\.antigravity\.)migrate$")
 # The servers and settings that a policy gives everyone.
 _MAY_HOLD_TOKENS = re.compile(r"""\b(?:mcp_servers|settings)\\?["']?\s*:""")
+_STATE = re.compile(r"agy_migrate_state=\w+")
 _LIMIT = ("-l", "--limit")
 _OWN_ASSIGNMENT = re.compile(r"(?:-e|--extra-vars=)?agy_migrate_\w+=\S*")
 _PLAIN_OPTION = re.compile(r"--(?:inventory|limit|tags|skip-tags|user|forks|become-user)=\S*")
@@ -24,10 +25,14 @@ _PLAIN_OPTION = re.compile(r"--(?:inventory|limit|tags|skip-tags|user|forks|beco
 
 def next_commands(argv: Sequence[str], unset: Container[str] = ()) -> Commands:
     verify = [_OUR_PLAYBOOK.sub("verify", word) for word in argv]
+    is_ours = verify != list(argv)
+    # The state means nothing to a health check.
+    states = {place for place, word in enumerate(verify) if _STATE.fullmatch(word) and verify[place - 1] == "-e"}
+    verify = [word for place, word in enumerate(verify) if not {place, place + 1} & states]
     return Commands(
         apply=command_line(argv),
         undo=command_line(argv, "-e", f"{PREFIX}state=absent"),
-        verify=command_line(verify) if verify != list(argv) else "verify.yml",
+        verify=command_line(verify) if is_ours else "verify.yml",
         opt_ins=unset,
         apply_with=lambda names: command_line(argv, *(word for it in names for word in ("-e", f"{PREFIX}{it}=true"))),
     )

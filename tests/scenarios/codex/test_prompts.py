@@ -145,3 +145,12 @@ def test_a_projects_instructions(home):
     assert rules == {"**/api/**": "Text of api/AGENTS.override.md.", "**/web/**": "Text of web/TEAM.md."}
     assert (shop / "cli/AGENTS.md").resolve() == shop / "cli/CLAUDE.md"
     assert home.text(result.finding("codex/developer_instructions")["target"]).endswith("Be brief.\n")
+
+
+def test_a_fallback_file_that_is_too_long_for_a_link_becomes_rules(home):
+    home.config('project_doc_fallback_filenames = ["CLAUDE.md"]')
+    shop = home.repository("shop")
+    home.write(shop / "CLAUDE.md", "A line of instructions.\n\n" * 1100 + "The end.\n")
+    home.apply(include_repos=True)
+    assert not (shop / "AGENTS.md").exists()
+    assert any(path.read_text().endswith("The end.\n") for path in shop.glob(".agents/rules/*"))

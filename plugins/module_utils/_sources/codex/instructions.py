@@ -57,9 +57,17 @@ class InstructionReader:
                 if is_winner and project.path == top and (text := self._reader.text(subject, top)):
                     self.instructions.append(Instruction(name, path, project, text, is_agents_file=True))
             elif is_winner and name == _LINKED:
-                self.files.append(InstructionFile(path, project._replace(path=top), "nothing"))
+                self._add_linkable(subject, project, top)
             elif is_winner:
                 self._add_rule(subject._replace(resource="memory", name=f"codex/{path[len(top) + 1 :]}"), project, top)
+
+    def _add_linkable(self, subject: Subject, project: Project, top: str) -> None:
+        """At the top it becomes rules if it is too long for a link."""
+        file = InstructionFile(subject.source, project._replace(path=top), "nothing")
+        if project.path == top and (text := self._reader.text(subject, top)):
+            as_rule = Instruction(_LINKED, file.path, file.project, text)
+            file = file._replace(size=os.path.getsize(file.path), as_rule=as_rule)
+        self.files.append(file)
 
     def _add_rule(self, subject: Subject, project: Project, top: str) -> None:
         if (text := self._reader.text(subject, top)) is None:
