@@ -27,6 +27,14 @@ def away_from_the_real_home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def no_remembered_listings(monkeypatch):
+    """Whether a folder is old enough to be remembered would depend on how fast the test runs."""
+    from ansible_collections.devfleet.antigravity.plugins.module_utils._sources import listings
+
+    monkeypatch.setattr(listings, "MARGIN_NS", 24 * 3600 * 10**9)
+
+
 @pytest.fixture
 def home(tmp_path):
     """An empty home in which Claude Code has been started once."""

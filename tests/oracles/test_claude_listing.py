@@ -178,11 +178,7 @@ def test_agents_md_and_what_it_imports(home, app, has_claude_md, count):
     write_all(home, ".", {"AGENTS.md": "Text.", "src/AGENTS.md": "Text."})
     if has_claude_md:
         home.write(app / "CLAUDE.md", "@AGENTS.md\n")
-    ours = our_listing(home, app)
-    # agy reads this one where it is.
-    assert app / "AGENTS.md" not in ours.instructions
-    ours.instructions.add(app / "AGENTS.md")
-    assert len(agreed(home, app, ours).instructions) == count
+    assert len(agreed(home, app).instructions) == count
 
 
 @pytest.mark.parametrize("folder", ["My App_v1.2", "日本語/go🚀x", "cafe\u0301", "/".join(["long" * 20] * 3)])

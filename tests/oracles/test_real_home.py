@@ -9,6 +9,7 @@ import sys
 import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
+from ansible_collections.devfleet.antigravity.plugins.module_utils._agy import stored_servers
 from tests.support.agy import call_tool
 from tests.support.ansible import run_playbook
 from tests.support.claude_cli import TOOLS, claude, publish, write_marketplace
@@ -59,7 +60,9 @@ def set_up_with_the_cli(home):
 def assert_arrived(home, shop):
     web = {"serverUrl": "https://mcp.invalid/", "headers": {"X-Key": SECRET}}
     assert home.json(MCP) == {"mcpServers": {"mine": {"command": "mine"}, "web": web}}
-    assert home.json(shop / ".agents/mcp_config.json")["mcpServers"] == {
+    assert SECRET not in home.text(shop / ".agents/mcp_config.json")
+    servers = home.json(shop / ".agents/mcp_config.json")["mcpServers"]
+    assert {name: stored_servers.whole(entry) for name, entry in servers.items()} == {
         "db": {"command": "db-mcp", "args": ["--read-only"], "env": {"PASSWORD": SECRET}},
         "approved": {"command": "approved-mcp"},
     }

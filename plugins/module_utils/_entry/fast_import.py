@@ -1,6 +1,7 @@
 """Shortens the start of a module. Import it before the rest of the collection.
 
 Ansible sends code as a zip file, and Python's importer compiles each file in one twice: first just to learn its name.
+docs/measurements.md has what this saves.
 """
 
 from __future__ import annotations

@@ -121,3 +121,10 @@ def test_a_status_line_that_may_read_the_transcript_gets_claude_codes(home, scri
     for named in (steps, "/another/app/transcript.jsonl")[: 1 + is_made]:
         path = json.loads(status_line(home, {**FROM_AGY, "transcript_path": named}))["transcript_path"]
         assert home.json(path)["type"] == ("assistant" if is_made else "PLANNER_RESPONSE")
+
+
+def test_a_project_that_goes_back_to_the_default_style_is_told_that_it_cannot(home):
+    home.write(".claude/output-styles/poet.md", "Rhyme.\n")
+    home.settings(outputStyle="poet")
+    home.write(home.project("app") / ".claude/settings.local.json", {"outputStyle": "default"})
+    assert home.apply(only="preferences").reason("outputStyle") == "style_not_switched_off"

@@ -12,6 +12,11 @@ from ..._model.setup import Instruction, Plugin, Preference, Project
 from .config import Config, Settings, last_value
 
 ONLY_GLOBAL = Reason("only_global", UNSUPPORTED, "agy has one {key} for all folders. Set it in your own settings.")
+STYLE_STAYS = Reason(
+    "style_not_switched_off",
+    UNSUPPORTED,
+    "agy cannot switch a rule off in one project, so your style applies here too.",
+)
 BUILT_IN_STYLE = Reason(
     "style_not_found",
     UNSUPPORTED,
@@ -66,6 +71,8 @@ def read_output_styles(config: Config, plugins: Callable[[], Sequence[Plugin]]) 
     for project, layer in chosen:
         name = as_text(layer.values["outputStyle"]) if layer else ""
         is_the_same = project and everywhere and name == everywhere.values["outputStyle"]
+        if styles and styles[0].project is None and layer and name.lower() == "default":
+            config.reader.report(_subject("outputStyle", layer.path), STYLE_STAYS)
         if not layer or is_the_same or name.lower() in ("", "default"):
             continue
         if style := _style(config, project, name, plugins):
