@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from ...module_utils._report.files import replace_file
@@ -16,6 +18,19 @@ from . import store
 from .page import render_page
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """It finds nothing among the records, and would double the time for 5,000 of them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def publish(run: Json, folder: str) -> Json:
     """Takes the report of one run. Writes and returns that of all the records in the folder."""
     # Only this run's hosts: a list must not hand the hosts of another command, such as a rollback, to this one.
@@ -25,6 +40,7 @@ def publish(run: Json, folder: str) -> Json:
     return _write({**build_report(hosts, latest=run), **about_the_run, "rejected": rejected}, folder)
 
 
+@_without_garbage_collection()
 def rebuild(folder: str) -> Json | None:
     """None if the folder has no usable record."""
     hosts, rejected = store.update(folder, [])
