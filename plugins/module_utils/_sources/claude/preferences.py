@@ -67,7 +67,7 @@ def read_output_styles(config: Config, plugins: Callable[[], Sequence[Plugin]]) 
     """The user's, and that of each project which has another."""
     everywhere = _strongest(config.layers(None), "outputStyle")
     chosen = [(None, everywhere)] + [(it, _strongest(config.layers(it), "outputStyle")) for it in config.projects]
-    styles = []
+    styles: list[Instruction] = []
     for project, layer in chosen:
         name = as_text(layer.values["outputStyle"]) if layer else ""
         is_the_same = project and everywhere and name == everywhere.values["outputStyle"]
