@@ -20,7 +20,7 @@ from ..module_utils._model.options import select_resources
 from ..module_utils._report.record import host_record
 from ..module_utils._report.statuses import DETACH, MIGRATE, ROLL_BACK, VERIFY
 from ..plugin_utils._rollout.accounts import Account, describe
-from ..plugin_utils._rollout.action import lost_connection, require_lockstep
+from ..plugin_utils._rollout.action import lost_connection, readable, require_lockstep
 from ..plugin_utils._rollout.interpreter import found_python, search_command
 from ..plugin_utils._rollout.progress import message_of
 from ..plugin_utils._rollout.settings import misspellings, read_settings
@@ -51,7 +51,7 @@ class ActionModule(ActionBase):
             Display().warning(warning)
         try:
             require_lockstep(self._task)
-            return {**result, **self._prepare(action, variables)}
+            return readable({**result, **self._prepare(action, variables)})
         except AnsibleConnectionFailure as error:
             return {**result, **lost_connection(error)}
         except (AnsibleError, MigrationError) as error:

@@ -22,7 +22,7 @@ from ..module_utils._report.record import (
     with_user,
 )
 from ..module_utils._report.statuses import FAILED, MIGRATE
-from ..plugin_utils._rollout.action import POSITION
+from ..plugin_utils._rollout.action import POSITION, readable
 from ..plugin_utils._rollout.packing import packed, unpacked
 from ..plugin_utils._rollout.progress import HOST, UserProgress, failure_in, message_of
 
@@ -46,13 +46,15 @@ class ActionModule(ActionBase):
             record = {**unpacked(record), "status": failure.kind, "error": failure.message}
         state = {key: value for key, value in host.items() if key not in _OF_ANSIBLE}
         said = printable(" ".join(" ".join(problems(record)).split()))
-        return {
-            **super().run(tmp, variables),
-            **state,
-            "changed": False,
-            "record": packed(record, "users"),
-            "problems": said,
-        }
+        return readable(
+            {
+                **super().run(tmp, variables),
+                **state,
+                "changed": False,
+                "record": packed(record, "users"),
+                "problems": said,
+            }
+        )
 
 
 def _with_this_user(host: Json, account: Json, variables: dict[str, Any]) -> Json:

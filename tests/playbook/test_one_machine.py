@@ -102,3 +102,11 @@ def test_a_first_dry_run_ends_with_one_command_for_all_that_is_safe(home, tmp_pa
 
     home.roll_back()
     assert "include_repos=true -e" not in run_playbook(home, "--check", include_repos=False).report
+
+
+@pytest.mark.parametrize("playbook", ["migrate.yml", "verify.yml"])
+def test_no_line_of_verbose_output_is_longer_than_a_screen(home, playbook):
+    furnish(home)
+    home.run()
+    output = run_playbook(home, "-v", playbook=playbook, include_repos=True, one_pass=True).output
+    assert max(map(len, output.splitlines())) < 80 * 24

@@ -29,6 +29,11 @@ def lost_connection(error: AnsibleConnectionFailure) -> dict[str, Any]:
     return {"failed": True, "failure_kind": UNREACHABLE, "msg": str(error)}
 
 
+def readable(result: dict[str, Any]) -> dict[str, Any]:
+    """As for `debug`: with this key, -v prints a result over many lines and not in one."""
+    return {**result, "_ansible_verbose_always": True} if Display().verbosity else result
+
+
 class RescuableAction(NormalAction):
     """Runs the module as usual. Inside the role, a lost connection is a failure of that user."""
 
@@ -43,8 +48,7 @@ class RescuableAction(NormalAction):
             return lost_connection(error)
         if POSITION in (task_vars or {}) and not result.get("failed"):
             result = packed(result, "findings", "moved", "uses", "projects")
-        # As for `debug`: with it, -v prints a result over many lines and not in one.
-        return {**result, "_ansible_verbose_always": True} if Display().verbosity else result
+        return readable(result)
 
     def cleanup(self, force: bool = False) -> None:
         # Without pipelining there is a temporary folder to remove, over the connection that was just lost.

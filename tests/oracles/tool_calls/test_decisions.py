@@ -95,17 +95,17 @@ def where_rules_hold(home, project):
 
 def limits_on_folders(home, project):
     limits = {f"block{verb}OutsideWorkingDirectories": True for verb in ("Reads", "Writes")}
-    home.settings(permissions={**limits, "additionalDirectories": [str(home / "shared")]})
-    home.write("shared/notes", "x")
+    home.settings(permissions={**limits, "additionalDirectories": [str(home / "common")]})
+    home.write("common/notes", "x")
     lines = [
         "cat ../other/notes",
-        "cat ../shared/notes",
+        "cat ../common/notes",
         "cat README.md",
         "ls ..",
         "touch ../other/x",
         "make 2>/dev/null",
     ]
-    return guarded(home, project, [*lines, *FILE_CALLS, read("../shared/notes"), write("../shared/new")])
+    return guarded(home, project, [*lines, *FILE_CALLS, read("../common/notes"), write("../common/new")])
 
 
 ALLOWED = [
