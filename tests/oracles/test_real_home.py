@@ -74,7 +74,7 @@ def assert_arrived(home, shop):
     assert home.names(f"{CONFIG}/plugins") == ["enabled", "updated"]
     updated = home / f"{CONFIG}/plugins/updated"
     assert "Version 1.10.0." in home.text(updated / "skills/work/SKILL.md")
-    assert home.json(updated / "mcp_config.json")["mcpServers"]["helper"]["command"] == f"{updated}/source/serve"
+    assert home.json(updated / "mcp_config.json")["mcpServers"]["helper"]["args"][2] == f"{updated}/source/serve"
     assert validate_home(home, shop) == 11
 
 
