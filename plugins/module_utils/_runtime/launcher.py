@@ -7,7 +7,7 @@ import os
 import sys
 from contextlib import suppress
 
-from .programs import become
+from .programs import become, parent_and_folder
 
 # The server's own variables arrive under a prefix, so that they cannot hide the inherited ones that they refer to.
 _PREFIX = "AGY_MIGRATE_ENV_"
@@ -50,21 +50,12 @@ def carried(variables: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
     return inherited, own
 
 
-def _folder_of(process: int) -> str:
-    if sys.platform != "darwin":
-        return f"/proc/{process}/cwd"
-    import subprocess  # Slow to import.
-
-    listed = subprocess.run(["/usr/sbin/lsof", "-a", f"-p{process}", "-dcwd", "-Fn"], capture_output=True, check=False)
-    return os.fsdecode(listed.stdout.partition(b"\nn")[2].removesuffix(b"\n"))
-
-
 def main(*command: str) -> None:
     inherited, own = carried(dict(os.environ))
     expands = True
     if inherited.pop(IN_WORKSPACE, None):
-        with suppress(OSError):
-            os.chdir(_folder_of(os.getppid()))
+        with suppress(OSError, LookupError):
+            os.chdir(parent_and_folder(os.getppid())[1])
             inherited["PWD"] = os.getcwd()
     if path := inherited.pop(STORE, None):
         try:

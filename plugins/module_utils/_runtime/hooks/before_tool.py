@@ -6,12 +6,17 @@ from ..rules import calls, fastjson, tools
 from . import answers, approvals
 from .guard import Guard
 from .handlers import missing
+from .verdicts import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from .handlers import Hooks
+
+_NO_FOLDER = (
+    "agy did not say which folder it works in, so a project's rules cannot be checked. Start it with --add-dir."
+)
 
 
 def pre_tool_use(hooks: Hooks) -> dict[str, Any] | None:
@@ -54,6 +59,8 @@ def _decide(hooks: Hooks) -> dict[str, Any] | None:
     verdicts += [
         verdict for each in ([tool_call, changed] if overwrite else [tool_call]) for verdict in guard.judge(each)
     ]
+    if not hooks.knows_folder and _depends_on_the_folder(hooks.config):
+        verdicts.append(Verdict("ask", _NO_FOLDER))
     if reason := answers.reasons(verdicts, "block"):
         return {"decision": "deny", "reason": reason}
     answer: dict[str, Any] = {"overwrite": overwrite} if overwrite else {}
@@ -70,3 +77,8 @@ def _decide(hooks: Hooks) -> dict[str, Any] | None:
         return {"decision": "auto_approve", **answer}
     # To agy, allow means only that its own permissions decide.
     return {"decision": "allow", **answer} if overwrite else None
+
+
+def _depends_on_the_folder(config: dict[str, Any]) -> bool:
+    entries = (entry for part in ("rules", "hooks") for entry in config.get(part, {}).values())
+    return bool(config.get("checkouts")) or any(entry.get("project") for entry in entries)

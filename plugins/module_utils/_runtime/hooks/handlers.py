@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ..programs import folder_of_agy
 from ..rules import fastjson, names, tools
 from ..rules.calls import translate
 from ..rules.session import Session
@@ -44,7 +45,7 @@ class Hooks:
         self.payload = payload
         self.conversation = payload.get("conversationId") or os.environ.get("ANTIGRAVITY_CONVERSATION_ID", "")
         self.pending = Pending(self.conversation)
-        self.session = Session(payload)
+        self.session, self.knows_folder = _session(payload)
         self.scope = scope
         self.agy_pid = agy_pid
         # Events that wait for the next model call. Only the dispatcher is sure to be started for it.
@@ -213,6 +214,16 @@ class Hooks:
         if event.endswith("Start"):
             del fields["permission_mode"]
         return fields
+
+
+def _session(payload: dict[str, Any]) -> tuple[Session, bool]:
+    """The session, and whether its folder is known. Before 1.5.4 a payload may name none."""
+    cwd = payload.get("cwd") or ""
+    if named := list(filter(None, payload.get("workspacePaths") or [cwd])):
+        return Session(named, cwd), True
+    folder, arguments = folder_of_agy(), (payload.get("toolCall") or {}).get("args") or {}
+    # A desktop app runs in the root folder, which is no workspace.
+    return Session([folder] if folder.strip("/") else [], arguments.get("Cwd") or ""), bool(folder)
 
 
 def _is_on(handler: Handler) -> bool:

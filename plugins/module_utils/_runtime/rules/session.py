@@ -1,12 +1,8 @@
-"""Where an agy session is working, from the payload of a hook."""
+"""Where an agy session is working."""
 
 from __future__ import annotations
 
 import os
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def below(path: str, folder: str) -> str | None:
@@ -46,16 +42,14 @@ class Checkout:
 
 
 class Session:
-    def __init__(self, payload: dict[str, Any]) -> None:
+    def __init__(self, workspace: list[str], cwd: str) -> None:
         self.home = os.path.realpath(os.path.expanduser("~"))
-        named = [*(payload.get("workspacePaths") or ()), payload.get("cwd")]
-        known = [os.path.normpath(located(folder, "/")) for folder in named if folder]
-        # agy may name no folder at all, and it runs hooks in its own.
-        self.folders = list(dict.fromkeys(known)) or [self.home]
-        self.start = self.folders[0]
-        self.cwd = known[-1] if payload.get("cwd") else self.start
         # The folders that the session was opened on. `cwd` may have wandered out of them.
-        self.workspace = known[:-1] if payload.get("cwd") and known[:-1] else known
+        self.workspace = [os.path.normpath(located(folder, "/")) for folder in workspace]
+        current = [os.path.normpath(located(cwd, "/"))] if cwd else []
+        self.folders = list(dict.fromkeys([*self.workspace, *current])) or [self.home]
+        self.start = self.folders[0]
+        self.cwd = current[0] if current else self.start
         self.checkouts = {folder: Checkout(folder, self.home) for folder in self.folders}
         self._roots: dict[str, dict[str, str]] = {}
 

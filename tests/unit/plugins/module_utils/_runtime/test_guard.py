@@ -50,6 +50,36 @@ def test_a_projects_rules_hold_in_its_subfolders_and_worktrees_only(host):
         assert host.run("make deploy", **host.working_in(folder)) is None
 
 
+NO_FOLDER = {"old_agy": True, "workspacePaths": []}
+
+
+def test_when_the_payload_names_no_folder_the_project_is_where_agy_or_the_command_runs(host, monkeypatch):
+    (host.project / ".claude").mkdir()
+    (host.project / ".claude/settings.json").write_text(
+        '{"permissions": {"deny": ["Bash(make deploy)", "Read(.env)"]}}'
+    )
+    host.configure(checkouts={"claude": {"home": str(host.home)}})
+    monkeypatch.chdir(host.project)  # This process starts the hook, as agy does.
+    assert host.run("make deploy", **NO_FOLDER)["decision"] == "deny"
+    assert host.call("read_file", {"Path": ".env"}, **NO_FOLDER)["decision"] == "deny"
+    assert host.run("make test", **NO_FOLDER) is None
+    monkeypatch.chdir("/")
+    assert host.run("make deploy", **NO_FOLDER) is None
+    elsewhere = {"CommandLine": "make deploy", "Cwd": str(host.project)}
+    assert host.call("run_command", elsewhere, **NO_FOLDER)["decision"] == "deny"
+
+
+def test_when_nothing_tells_the_folder_agy_asks_if_a_project_could_object(host, monkeypatch, tmp_path):
+    (gone := tmp_path / "gone").mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    host.set_guard(host.source(deny=["Bash(make deploy)"]))
+    assert host.run("make test", **NO_FOLDER) is None
+    host.set_guard(host.source(project=str(host.project), deny=["Bash(make deploy)"]))
+    answer = host.run("make deploy", **NO_FOLDER)
+    assert (answer["decision"], "--add-dir" in answer["reason"]) == ("force_ask", True)
+
+
 @pytest.mark.parametrize(
     ("rules", "blocked", "free"),
     [

@@ -238,7 +238,7 @@ def test_a_python_script_with_args_gets_large_input_and_no_shell(host):
     assert json.loads(answer["reason"]) == [["$HOME; *"], str(host.project / "big"), 400_000]
 
 
-def test_scripts_run_in_the_sessions_folder_with_claudes_variables(host):
+def test_scripts_run_in_the_sessions_folder_with_claudes_variables(host, monkeypatch):
     inner = host.project / "api"
     inner.mkdir()
     host.env["MINE"] = "kept"
@@ -247,7 +247,8 @@ def test_scripts_run_in_the_sessions_folder_with_claudes_variables(host):
     host.set_hooks({"PreToolUse": [report]})
     assert host.run("ls", cwd=str(inner))["reason"] == f"{inner}|{host.project}|1|c-1|kept|unset"
     assert host.run("ls", old_agy=True)["reason"].startswith(f"{host.project}|{host.project}|")
-    assert host.run("ls", old_agy=True, workspacePaths=[])["reason"].startswith(f"{host.home}|")
+    monkeypatch.chdir(inner)
+    assert host.run("ls", old_agy=True, workspacePaths=[])["reason"].startswith(f"{inner}|{inner}|")
 
 
 def test_a_projects_hooks_run_only_there_and_others_can_be_switched_off_there(host):
