@@ -44,6 +44,18 @@ def test_with_its_source_gone_it_gets_the_new_runtime(migrated):
     assert_guarded(migrated)
 
 
+@pytest.mark.parametrize("damage", ["runtime/start", "runtime/*/boot.py", "runtime/*/hooks/guard.py", "**/*.json"])
+def test_with_its_source_gone_agy_asks_when_the_runtime_fails(migrated, damage):
+    shutil.rmtree(migrated / ".claude")
+    (migrated / ".claude.json").unlink()
+    migrated.apply()
+    for path in (migrated / STATE).glob(damage):
+        path.write_text("")
+    call = {"name": "run_command", "args": {"CommandLine": "ls"}}
+    answers = fire(migrated, FILES, "PreToolUse", migrated / "app", toolCall=call)
+    assert [it["decision"] for it in answers] == ["force_ask"] * len(["guard", *OWNERS])
+
+
 @pytest.mark.parametrize("order", [["permissions", "hooks", "plugins"], ["plugins", "hooks", "permissions"], [()]])
 def test_after_each_step_of_the_update(migrated, monkeypatch, order):
     steps, take = [], transaction.Transaction.take

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pkgutil
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -59,6 +60,8 @@ _CANNOT_START = (
     " ~/.gemini/.agy-migrate is gone or damaged, or has no Python 3.9. Run the migration again, or delete the"
     ' agy-migrate hooks from ~/.gemini/config/hooks.json."}'
 )
+# agy would take silence for consent, and a failure for a denial.
+_OR_ASK, _SUCCEED = f"; test $? = {ANSWERED} || echo '{_CANNOT_START}'", "; exit 0"
 
 
 def files(python_hint: str) -> dict[str, bytes]:
@@ -90,11 +93,18 @@ def named_hook(paths: Paths, event: str) -> tuple[str, dict[str, Any]]:
     start = f"test -r {starter} && /bin/sh {starter} dispatch {shlex.quote(paths.dispatch_config)} {event}"
     # The shell's parent is agy. Nobody is told that it waits once it has ended.
     start += " $PPID" if event in ("PreInvocation", "Stop") else ""
-    # agy would take a failure for a denial, and silence for consent.
-    otherwise = f"; test $? = {ANSWERED} || echo '{_CANNOT_START}'" if event == "PreToolUse" else ""
-    handler = {"type": "command", "command": f"{start}{otherwise}; exit 0", "timeout": _SECONDS}
+    command = start + (_OR_ASK if event == "PreToolUse" else "") + _SUCCEED
+    handler = {"type": "command", "command": command, "timeout": _SECONDS}
     members = [{"matcher": "*", "hooks": [handler]} if event.endswith("ToolUse") else handler]
     return HOOK_PREFIX + event, {event: members}
+
+
+def asking_on_failure(text: str) -> str:
+    """Any text as it is, but for release 1.0.0's lines, which let a call through when the runtime could not start."""
+    is_earlier = re.fullmatch(
+        rf"test -r .*{Paths('').starter}'? (?:guard .*json'?|adapter .* PreToolUse){_SUCCEED}", text
+    )
+    return text.removesuffix(_SUCCEED) + _OR_ASK + _SUCCEED if is_earlier else text
 
 
 def starts(present: object, wanted: Mapping[str, Any]) -> bool:

@@ -9,7 +9,8 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 
 from .._agy.entries import is_server
-from .._agy.paths import Paths
+from .._agy.paths import HOOKS_FILE, Paths
+from .._agy.runtime import asking_on_failure
 from .._base.errors import UnreadableError
 from .._base.files import MAX_JSON_BYTES, MAX_TEXT_BYTES, is_within, read_bytes
 from .._model.artifacts import LINE, NODE, Artifact, Claim, File, Item, Key, Link, Part
@@ -18,7 +19,7 @@ from .._reconcile.ledger import Ledger
 from .._reconcile.nodes import FOLDER, type_of
 from .._reconcile.plan import Reconciler
 from .pages import is_page
-from .rewriting import Rewrite
+from .rewriting import Rewrite, with_strings
 
 _HOME_OF_THE_STARTER = re.compile(rf"""(?:test -r '?|")(/[^"]*?){re.escape(Paths("").starter)}""")
 
@@ -52,7 +53,8 @@ def kept_up(
     for key, record in reconciler.ledger.records.items():
         is_ours_alone = is_within(key.path, paths.runtime) or is_within(key.path, paths.withdrawn)
         is_ours_alone = is_ours_alone or any(map(is_page, record.claims))
-        if key in renewed or key.kind == LINE or is_ours_alone or not (change or record.value):
+        starts_hooks = key.path.endswith(f"/{HOOKS_FILE}")
+        if key in renewed or key.kind == LINE or is_ours_alone or not (change or record.value or starts_hooks):
             continue
         claims = sorted(it for it in record.claims if is_kept(it) and (change or is_in_scope(it)))
         if not claims or (claims[0].repository and not os.path.isdir(claims[0].repository)):
@@ -61,6 +63,8 @@ def kept_up(
             is_missing = reconciler.comparer.look(key).digest is None
             artifact = Part(key, record.value) if is_missing and record.value else read_back(reconciler, key, record)
             changed = change(artifact, claims[0]) if artifact and change else artifact
+            if changed and starts_hooks and any(map(is_in_scope, claims)):
+                changed = with_strings(changed, asking_on_failure)
             if changed and (is_missing or changed is not artifact):
                 replaces = [key] if changed.key != key else []
                 yield from (Item(claim, [], [changed], replaces=replaces) for claim in claims)

@@ -10,6 +10,7 @@ import stat
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from .._base.files import MAX_TEXT_BYTES, encode_json, read_bytes
@@ -20,6 +21,10 @@ _SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|[^\s;'"])+""")
 
 
 def rewritten(artifact: Artifact, rewrite: Rewrite) -> Artifact:
+    return with_strings(artifact, partial(_in_string, rewrite))
+
+
+def with_strings(artifact: Artifact, rewrite: Rewrite) -> Artifact:
     """The same object if nothing in it changes."""
     if isinstance(artifact, Part):
         value = _in_value(artifact.value, rewrite)
@@ -34,7 +39,7 @@ def rewritten(artifact: Artifact, rewrite: Rewrite) -> Artifact:
     if isinstance(artifact, Copy) and (status := os.stat(artifact.source)).st_size <= MAX_TEXT_BYTES:
         mode = PRIVATE_MODE | status.st_mode & stat.S_IXUSR
         file = File(artifact.path, read_bytes(artifact.source, MAX_TEXT_BYTES) or b"", mode)
-        return artifact if (result := rewritten(file, rewrite)) is file else result
+        return artifact if (result := with_strings(file, rewrite)) is file else result
     return artifact
 
 
@@ -54,8 +59,10 @@ def _in_value(value: Any, rewrite: Rewrite) -> Any:
         return {rewrite(name): _in_value(member, rewrite) for name, member in value.items()}
     if isinstance(value, list):
         return [_in_value(member, rewrite) for member in value]
-    if not isinstance(value, str):
-        return value
+    return rewrite(value) if isinstance(value, str) else value
+
+
+def _in_string(rewrite: Rewrite, value: str) -> str:
     if value.startswith("test -r ") and "/.agy-migrate/runtime/start" in value:
         # The line that starts our runtime. A new path may need quotes that the old one did not.
         return _SHELL_WORD.sub(lambda word: _in_shell_word(word[0], rewrite), value)

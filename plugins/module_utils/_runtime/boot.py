@@ -49,7 +49,7 @@ def main(locale: str, program: str, *arguments: str) -> None:
     except Exception as error:  # The command in hooks.json then tells agy to ask.
         print(f"agy-migrate: the {program} failed: {type(error).__name__}: {error}", file=sys.stderr, flush=True)
     # Skips the interpreter's clean-up, which agy would have to wait for.
-    os._exit(ANSWERED if name == "hooks.legacy" else status)
+    os._exit(status)
 
 
 if __name__ == "__main__":

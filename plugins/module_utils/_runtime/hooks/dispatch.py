@@ -9,12 +9,17 @@ from .handlers import Hooks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 
 def main(config_path: str, agy_event: str, agy_pid: str = "") -> None:
+    respond(config_path, agy_event, lambda config, payload: Hooks(config, payload, agy_pid=agy_pid))
+
+
+def respond(config_path: str, agy_event: str, hooks_in: Callable[[Any, Any], Hooks]) -> None:
     try:
-        answer = answer_to(agy_event, Hooks(fastjson.load(config_path), fastjson.load(0), agy_pid=agy_pid))
+        answer = _answer(agy_event, hooks_in(fastjson.load(config_path), fastjson.load(0)))
     except Exception as error:
         if agy_event != "PreToolUse":
             raise
@@ -22,10 +27,11 @@ def main(config_path: str, agy_event: str, agy_pid: str = "") -> None:
         cause = error.strerror if isinstance(error, OSError) else type(error).__name__
         reason = f"The hooks and rules in {config_path} could not be checked ({cause}). Run the migration again."
         answer = {"decision": "force_ask", "reason": reason}
-    reply(answer)
+    if answer:
+        sys.stdout.buffer.write(fastjson.line(answer))
 
 
-def answer_to(agy_event: str, hooks: Hooks) -> dict[str, Any] | None:
+def _answer(agy_event: str, hooks: Hooks) -> dict[str, Any] | None:
     """Each import adds to every tool call, so here and below a module is imported only where it is needed."""
     if agy_event == "PreToolUse":
         from .before_tool import pre_tool_use
@@ -38,11 +44,5 @@ def answer_to(agy_event: str, hooks: Hooks) -> dict[str, Any] | None:
         return None
     from . import turns
 
-    return {"SessionStart": turns.session_start, "PreInvocation": turns.pre_invocation, "Stop": turns.stop}[agy_event](
-        hooks
-    )
-
-
-def reply(answer: dict[str, Any] | None) -> None:
-    if answer:
-        sys.stdout.buffer.write(fastjson.line(answer))
+    handle = {"SessionStart": turns.session_start, "PreInvocation": turns.pre_invocation, "Stop": turns.stop}
+    return handle[agy_event](hooks)

@@ -6,28 +6,39 @@ import os
 
 from ..rules import fastjson
 from ..rules.tools import HOOK_PREFIX
-from .dispatch import answer_to, reply
+from .dispatch import respond
 from .handlers import Hooks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def adapter(config_path: str, agy_event: str) -> None:
     """The config holds one file's handlers, by event, and the settings that they share."""
-    if not _is_replaced(config_path, agy_event):
-        shared = fastjson.load(config_path)
+
+    def hooks_in(shared: dict[str, Any], payload: dict[str, Any]) -> Hooks:
         listed = [{**shared, **it, "event": event} for event, handlers in shared["hooks"].items() for it in handlers]
         # A plugin's own hooks.json starts this, so agy has already decided that it is on.
-        reply(answer_to(agy_event, Hooks({"hooks": dict(enumerate(listed))}, fastjson.load(0), scope=config_path)))
+        return Hooks({"hooks": dict(enumerate(listed))}, payload, scope=config_path)
+
+    if not _is_replaced(config_path, agy_event):
+        respond(config_path, agy_event, hooks_in)
 
 
 def guard(config_path: str) -> None:
     """The config holds each settings file's deny and ask lists."""
-    listed = [
-        {**source, "kind": kind, "rule": text}
-        for source in fastjson.load(config_path).get("sources", {}).values()
-        for kind in ("deny", "ask")
-        for text in source.get(kind) or ()
-    ]
-    reply(answer_to("PreToolUse", Hooks({"rules": dict(enumerate(listed))}, fastjson.load(0))))
+
+    def hooks_in(config: dict[str, Any], payload: dict[str, Any]) -> Hooks:
+        listed = [
+            {**source, "kind": kind, "rule": text}
+            for source in config.get("sources", {}).values()
+            for kind in ("deny", "ask")
+            for text in source.get(kind) or ()
+        ]
+        return Hooks({"rules": dict(enumerate(listed))}, payload)
+
+    respond(config_path, "PreToolUse", hooks_in)
 
 
 def _is_replaced(config_path: str, agy_event: str) -> bool:
