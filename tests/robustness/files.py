@@ -2,7 +2,7 @@
 
 import json
 
-from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.claude.memory import folder_name
+from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.claude.sessions import folder_name
 from tests.support.home import CONFIG, MCP, SETTINGS, STATE, markdown
 
 EVERYTHING = {"include_repos": True, "apply_permissions": True, "register_projects": False}

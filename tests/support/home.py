@@ -13,7 +13,7 @@ from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.result
 from ansible_collections.devfleet.antigravity.plugins.module_utils._migrate.run import migrate
 from ansible_collections.devfleet.antigravity.plugins.module_utils._model.options import select_resources
 from ansible_collections.devfleet.antigravity.plugins.module_utils._resources.all_resources import ALL_RESOURCES
-from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.claude.memory import folder_name
+from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.claude.sessions import folder_name
 
 CONFIG = ".gemini/config"
 SETTINGS = ".gemini/antigravity-cli/settings.json"

@@ -10,7 +10,7 @@ from tests.oracles.tool_calls import commands
 from tests.oracles.tool_calls.commands import BLOCKS, CHAINS, GUARDED_COMMANDS, GUARDED_FILES, ORDINARY, generated
 from tests.oracles.tool_calls.comparison import FILES, approved, furnished, guarded, read, run_without_rules, write
 from tests.oracles.tool_calls.differences import ACCEPTED
-from tests.support.claude_cli import HOOK_MARK, mcp_server
+from tests.support.claude_cli import HOOK_MARK, mcp_server, scripted_session
 from tests.support.home import Home
 
 pytestmark = pytest.mark.third_party
@@ -379,3 +379,11 @@ def test_the_edges_of_approval(home):
     cases = approved(home, furnished(home), [*APPROVED_TOO, *NEAR_MISSES])
     expected = [(it, "run", "run") for it in APPROVED_TOO] + [(it, "ask", "ask") for it in NEAR_MISSES]
     assert cases == expected
+
+
+def test_a_subfolders_hook_that_has_blocked_a_call_is_reported_as_lost(home):
+    folder = furnished(home) / "ops.d/é 1"
+    in_project(home, folder, "settings.local.json", hooks={"PreToolUse": [hook("exit 2")]})
+    seen = scripted_session(home, folder, [("Bash", {"command": "make"})], "Bash", keeps_transcript=True)
+    assert seen["results"]["toolu_0"]["is_error"]
+    assert [it["reason"] for it in home.run()["findings"] if it["lost_guardrail"]] == ["nested_setup"]

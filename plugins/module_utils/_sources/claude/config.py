@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -17,6 +18,7 @@ from ..._model.setup import Project
 from ..projects import projects_in_scope, repository_of
 from ..reader import SourceReader
 from .locations import folder_of, state_file_of
+from .sessions import started_below
 
 # The state file also holds keys and account data. Nothing outside this list is kept.
 _PROJECT_KEYS = (
@@ -161,11 +163,20 @@ class Config:
         """A project's folder and, in a trusted repository, those below it that hold something of Claude Code's."""
         if project.path not in self._walked:
             is_walked = project.trusted and project.path == project.repository
-            # Untracked files there can only be held, and their deny rules are read at each call.
+            # Untracked instructions there can only be held.
             find = self.reader.finder.walked if self.options.allows(INCLUDE_REPOS) else self.reader.finder.tracked
             below = find(project.path, _SETUP_NAMES, self.reader.unavailable) if is_walked else []
-            self._walked[project.path] = sorted({project.path, *below})
+            # A subfolder's settings count only for sessions started there, and those are on record.
+            started = started_below(project.path, self._session_folders) if is_walked else ()
+            with_settings = (it for it in started if os.path.isdir(f"{it}/.claude"))
+            self._walked[project.path] = sorted({project.path, *below, *with_settings})
         return self._walked[project.path]
+
+    @cached_property
+    def _session_folders(self) -> list[str]:
+        with suppress(OSError):
+            return sorted(os.listdir(f"{self.folder}/projects"))
+        return []
 
     @cached_property
     def subfolders(self) -> list[Project]:

@@ -17,30 +17,15 @@ from ..._model.findings import CONFLICT, PROJECT_REFUSED, SWITCHED_OFF, Reason, 
 from ..._model.setup import Memory, Note, Project
 from ..projects import is_trusted, repository_of
 from .config import Config, last_value, merged_map
+from .sessions import folder_name
 
 SHARED_FOLDER = Reason(
     "shared_memory", CONFLICT, "Claude Code keeps one memory for {projects}. Move its notes by hand: we do not guess."
 )
 
-_MAX_NAME_UNITS = 200
 _TRANSCRIPTS_TRIED = 3
 _TRANSCRIPT_HEAD_BYTES = 64 * 1024
 _WORKING_FOLDER = re.compile(rb'"cwd"\s*:\s*("/(?:[^"\\]|\\.)*")')
-
-
-def folder_name(path: str) -> str:
-    """The name under which Claude Code files a project. Many paths share one, so it is never decoded."""
-    units = memoryview(path.encode("utf-16", "surrogatepass")[2:]).cast("H")
-    name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
-    if len(name) <= _MAX_NAME_UNITS:
-        return name
-    # JavaScript's usual string hash, in base 36.
-    total = sum(unit * pow(31, power, 2**32) for power, unit in enumerate(reversed(units))) % 2**32
-    return f"{name[:_MAX_NAME_UNITS]}-{_base36(min(total, 2**32 - total))}"
-
-
-def _base36(number: int) -> str:
-    return (_base36(number // 36) if number >= 36 else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[number % 36]
 
 
 class MemoryReader:

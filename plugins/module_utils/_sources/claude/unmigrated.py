@@ -27,7 +27,7 @@ NESTED = Reason(
 NOT_WALKED = Reason(
     "not_looked_for",
     HELD,
-    "Untracked files in a repository's subfolders were not searched for. Their deny rules are still enforced.",
+    "Untracked files in a repository's subfolders were searched for only where Claude Code was started.",
     INCLUDE_REPOS,
 )
 THROWAWAY = Reason(
