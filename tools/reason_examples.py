@@ -41,6 +41,7 @@ _OWN: dict[str, dict[str, object]] = {
     "entry_outside_project": {"path": "../skills"},
     "files_left_out": {"names": "shared"},
     "forbidden_in_repository": {"path": _IN_PROJECT},
+    "started_anyway": {"path": _IN_PROJECT},
     "git_unavailable": {"problem": "git is not installed"},
     "guardrail_off": {"cause": f"toolPermission is always-proceed in {_SETTINGS}", "remedy": "Choose request-review."},
     "hook_event_differs": {"difference": "it does not run on resume"},

@@ -17,6 +17,7 @@ from .._reconcile.ledger import Ledger
 from .._reconcile.plan import Reconciler
 from .._reconcile.steps import Plan
 from .._resources.common.context import Context, Resource
+from .._resources.common.team_servers import unless_started
 from .claims import is_out_of_scope, keeps_claim
 from .company import given_back, is_companys, placed, require_agy, taken_over, with_company
 from .entries import Reading, renew_pages
@@ -130,6 +131,7 @@ class Migration:
         """Readers serve several resources, so they may meet a file that is not this run's business."""
         setup = self._context.setup
         findings = [it for it in setup.findings if it.subject.resource in (*self._resources, OTHER)]
+        findings = [unless_started(self._context, finding) for finding in findings]
         duplicates = setup.findings_of_duplicates([*others, *findings])
         return [*findings, *(it for it in duplicates if it.subject.resource in self._resources)]
 

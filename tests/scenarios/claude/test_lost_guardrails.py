@@ -1,10 +1,12 @@
 """What restrains Claude Code either holds under agy, is reported as lost, or stops the run."""
 
+from unicodedata import normalize
+
 import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import UnreadableError
 from tests.support.agy import decision
-from tests.support.home import git
+from tests.support.home import folder_name, git
 
 
 def lost(result):
@@ -63,6 +65,17 @@ def test_a_subfolders_rules_are_enforced_there_and_its_blocking_hooks_are_lost(h
     assert lost(home.apply()) == {"infra/.claude/settings.json": "nested_setup"}
 
 
+@pytest.mark.parametrize("options", [{}, {"include_repos": True}])
+@pytest.mark.parametrize("subfolder", ["infra", "ops.d/eu-west_1", "build/cafe\u0301"])
+def test_an_untracked_blocking_hook_is_lost_where_claude_code_was_started(home, subfolder, options):
+    mono = home.project("mono")
+    hooks = {"hooks": {"PreToolUse": [{"hooks": [{"command": "check"}]}]}}
+    for folder in (mono / subfolder, home.project("mono/inner", trusted=False)):
+        home.write(folder / ".claude/settings.local.json", hooks)
+        (home / ".claude/projects" / folder_name(normalize("NFC", str(folder)))).mkdir(parents=True)
+    assert lost(home.apply(**options)) == {f"{subfolder}/.claude/settings.local.json": "nested_setup"}
+
+
 @pytest.mark.parametrize("place", ["state", "app/.claude/settings.local.json", ".claude/settings.json"])
 def test_a_rejected_server_is_denied_where_the_team_commits_it(home, place):
     rejection = {"disabledMcpjsonServers": ["prod", "mine"]}
@@ -80,8 +93,26 @@ def test_a_rejected_server_is_denied_where_the_team_commits_it(home, place):
         return [name for name, call in calls.items() if decision(home, call, folder) == "deny"]
 
     assert (denied(app), denied(other)) == (["prod"], [])
-    assert lost(home.apply()) == {}
+    assert lost(home.apply()) == {"prod": "started_anyway", "docs": "started_anyway"}
     assert denied(app) == ["prod"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "answer"),
+    [({}, "force_ask"), ({"enabledMcpjsonServers": ["docs"], "deniedMcpServers": [{"serverName": "docs"}]}, "deny")],
+)
+def test_a_server_that_claude_code_does_not_start_is_guarded_while_the_team_commits_it(home, settings, answer):
+    app, docs, call = home.project("app"), {"command": "docs"}, ("mcp_docs_get", {})
+    home.settings(**settings)
+    home.write(app / ".mcp.json", {"mcpServers": {"docs": docs}})
+    assert (lost(home.apply()), decision(home, call, app)) == ({}, None)
+    home.write(app / ".agents/mcp_config.json", {"mcpServers": {"docs": docs}})
+    git(app, "add", ".agents")
+    result = home.apply()
+    assert (lost(result), result.reason("docs")) == ({"docs": "started_anyway"}, "started_anyway")
+    assert (decision(home, call, app), decision(home, call, home.project("other"))) == (answer, None)
+    home.write(app / ".agents/mcp_config.json", {"mcpServers": {"docs": {**docs, "disabled": True}}})
+    assert (lost(home.apply()), decision(home, call, app)) == ({}, None)
 
 
 def test_a_server_that_is_off_only_in_the_home(home):

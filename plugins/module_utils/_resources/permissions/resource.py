@@ -6,6 +6,7 @@ from ..._agy.permissions import never_asks
 from ..._model.artifacts import ENTRY, Item, Key, Part
 from ..common.context import Context, Translation
 from ..common.dispatcher import agy_settings
+from ..common.team_servers import rules_on_their_tools
 from .guardrails import checkout_rules, company_rules, guardrails
 from .modes import tightened
 from .proposal import allow_rules
@@ -28,4 +29,6 @@ def translate(context: Context) -> Translation:
         if not rules.is_read_live:
             yield from guardrails(context, rules, never_asks=is_silent)
         yield from tightened(context, rules, loosened)
+    for rules in rules_on_their_tools(context):
+        yield from guardrails(context, rules, never_asks=is_silent)
     yield from allowed

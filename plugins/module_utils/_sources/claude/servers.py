@@ -9,17 +9,22 @@ from typing import Any
 
 from ..._base.files import is_within
 from ..._formats.values import as_list, as_map, as_strings, as_text
-from ..._model.findings import HELD, MALFORMED, SHADOWED, SWITCHED_OFF, UNTRUSTED, Reason, Subject, missing_project
+from ..._model.findings import (
+    MALFORMED,
+    NOT_APPROVED,
+    SHADOWED,
+    SWITCHED_OFF,
+    UNTRUSTED,
+    Reason,
+    Subject,
+    missing_project,
+)
 from ..._model.options import PROMOTE_PROJECT_MCP
 from ..._model.setup import Project, Server
 from ..._runtime.rules import wildcards
 from .config import Config, last_value
 from .managed import PLUGINS_ONLY, is_left_to_plugins
 from .server_fields import parse_server
-
-NOT_APPROVED = Reason(
-    "not_approved", HELD, "It is not approved for this project. Approve it in Claude Code to move it."
-)
 
 DESKTOP_FOLDERS = ("Library/Application Support/Claude", ".config/Claude")
 
