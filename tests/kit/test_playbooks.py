@@ -32,7 +32,7 @@ def build(tmp_path, *arguments, cwd=ansible.CHECKOUT, code=0, **options):
 def comparable(home):
     """The ledger also has the times and inodes of the files that it lists. So do the remembered listings."""
     recorded = ledger.load(Paths(str(home.path)))
-    meanings = {key: record.meaning for key, record in recorded.records.items()}
+    meanings = {key: (record.claims, record.content) for key, record in recorded.records.items()}
     return {
         **home.snapshot(),
         f"{STATE}/folders.json": None,

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._base import git_index
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.git import Repository
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources import listings, walk
 from tests.support.home import STATE, git
 
@@ -72,15 +73,30 @@ def test_a_large_index_is_read_in_pieces(home, app, monkeypatch):
     assert git_index.paths_through(f"{app}/.git", ["CLAUDE.md"]) == {*TRACKED, *deep, "vendor/lib/CLAUDE.md"}
 
 
-@pytest.mark.parametrize("hash_name", ["sha1", "sha256"])
-@pytest.mark.parametrize("before", [0, 3, 900])
-def test_a_folder_with_a_dot_is_looked_for_in_the_head_of_the_index(home, hash_name, before):
+@pytest.mark.parametrize(
+    ("hash_name", "before", "form", "asks_git"),
+    [
+        *(("sha1", before, ("write-tree",), False) for before in (0, 3, 900)),
+        ("sha256", 3, ("write-tree",), True),
+        ("sha1", 3, ("update-index", "--index-version", "4"), True),
+        ("sha1", 3, ("update-index", "--assume-unchanged", "src/agents.md"), True),
+        ("sha1", 3, ("update-index", "--skip-worktree", ".Agents/a"), True),
+    ],
+)
+def test_what_is_tracked_is_read_from_a_usual_index_without_git(home, monkeypatch, hash_name, before, form, asks_git):
     git(home.path, "init", "-q", f"--object-format={hash_name}")
-    for path in (*(f".0/{'x' * (number % 9)}{number}" for number in range(before)), ".Agents/a", "src/a"):
+    files = (".Agents/a", "src/agents.md", "lib/NOT-AGENTS.md", "lib/.github/a", "docs/deep/a")
+    for path in (*(f".0/{'x' * (number % 9)}{number}" for number in range(before)), *files):
         home.write(path, "")
     git(home.path, "add", "-A")
-    answers = [git_index.may_start_with(f"{home.path}/.git", name) for name in (".agents", ".github")]
-    assert answers == [True, False]
+    git(home.path, *form)
+    monkeypatch.setattr(git_index, "MIB", 997)
+    repository, asked, run = Repository(str(home.path)), [], Repository._run
+    monkeypatch.setattr(Repository, "_run", lambda *arguments: asked.append(arguments) or run(*arguments))
+    tracked = {".agents", ".agents/a", "src/AGENTS.md", "lib/.github", "docs", "docs/deep"}
+    untracked = {".github", ".agents/b", "AGENTS.md", "lib/AGENTS.md", "deep", "src/deep"}
+    assert {path for path in tracked | untracked if repository.tracks(f"{home.path}/{path}")} == tracked
+    assert bool(asked) == asks_git
 
 
 def test_an_untracked_file_that_was_migrated_stays_up_to_date(home, app, listed):

@@ -18,7 +18,12 @@ MAX_JSON_BYTES = 128 * MIB
 
 
 def is_within(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
+    return path.startswith(folder) and (path == folder or path.startswith(folder.rstrip("/") + "/"))
+
+
+def parent_of(path: str) -> str:
+    """Of a normalised absolute path. Five times as fast as os.path.dirname, for hot paths."""
+    return path.rpartition("/")[0] or "/"
 
 
 def ancestry(path: str) -> list[str]:
@@ -31,7 +36,28 @@ def ancestry(path: str) -> list[str]:
 
 
 def is_within_any(path: str, folders: Container[str]) -> bool:
-    return any(candidate in folders for candidate in ancestry(path))
+    return bool(folders) and any(map(folders.__contains__, ancestry(path)))
+
+
+class RealPaths(dict[str, str]):
+    """By path, as os.path.realpath gives it. Each folder is resolved once."""
+
+    def __missing__(self, path: str) -> str:
+        folder, _, name = path.rpartition("/")
+        is_plain = folder and name not in ("", ".", "..") and not os.path.islink(path)
+        real = self[path] = f"{self[folder].rstrip('/')}/{name}" if is_plain else os.path.realpath(path)
+        return real
+
+
+def is_absent(path: str) -> bool:
+    """Surely so, and not just out of our sight."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return isinstance(error, (FileNotFoundError, NotADirectoryError))
+    except ValueError:
+        return True
+    return False
 
 
 def has_no_modes(status: os.stat_result) -> bool:
@@ -126,8 +152,10 @@ def encode_text(text: str) -> bytes:
 
 def encodable(result: dict[str, Any]) -> dict[str, Any]:
     """Ansible refuses a result that holds a lone surrogate, so each is spelled out."""
-    text, count = re.subn("[\ud800-\udfff]", lambda it: rf"\\u{ord(it[0]):x}", json.dumps(result, ensure_ascii=False))
-    return dict(json.loads(text)) if count else result
+    text = json.dumps(result, ensure_ascii=False, check_circular=False)
+    if text.isascii():
+        return result
+    return dict(json.loads(re.sub("[\ud800-\udfff]", lambda it: rf"\\u{ord(it[0]):x}", text)))
 
 
 def encode_json(value: Any) -> bytes:

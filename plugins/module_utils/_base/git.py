@@ -8,7 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from . import git_index
 from .errors import UnreadableError
-from .files import MAX_TEXT_BYTES, ancestry, is_within, read_bytes
+from .files import MAX_TEXT_BYTES, RealPaths, ancestry, is_within, read_bytes
 
 EXCLUDE_FILE = "/info/exclude"
 # Modes in the index.
@@ -103,9 +103,8 @@ class Repository:
         """`bare` is the git folder of a work tree that has no .git, as dotfile managers set one up."""
         self.root = root
         self._bare = bare
-        # By the first step of their path or, after a slash, by a later one.
-        self._tracked: dict[str, set[str] | GitUnavailableError] = {}
-        self._spelled_out = cache(self._paths_through)
+        # By a step of their path, and whether that is the first.
+        self._tracked: dict[tuple[str, bool], set[str] | GitUnavailableError] = {}
 
     @cached_property
     def _git_dir(self) -> str:
@@ -140,15 +139,11 @@ class Repository:
         relative = self.relative(path)
         top, is_nested, _ = relative.partition("/")
         # For `src/api/AGENTS.md`, the name narrows it down and the folder may hold a whole monorepo.
-        name = os.path.basename(relative) if is_nested and not top.startswith(".") else ""
-        if name and relative in self._spelled_out(name):
-            return True
-        key = f"/{name}" if name else top
-        if not is_nested and key not in self._tracked and git_index.surely_holds(self._git_dir, top):
-            return True
+        name = relative.rpartition("/")[2] if is_nested and not top.startswith(".") else top
+        key = name, top.startswith(".")
         if key not in self._tracked:
             try:
-                self._tracked[key] = self._tracked_at(name or top, is_nested=bool(name))
+                self._tracked[key] = self._tracked_at(*key)
             except GitUnavailableError as error:
                 self._tracked[key] = error
         known = self._tracked[key]
@@ -157,11 +152,14 @@ class Repository:
         # On macOS a tracked `.Agents` is the same folder as our `.agents`.
         return relative.lower() in known
 
-    def _tracked_at(self, name: str, *, is_nested: bool) -> set[str]:
-        if not (git_index.may_name if is_nested else git_index.may_start_with)(self._git_dir, name):
-            return set()
-        patterns = _nested(name, "icase") if is_nested else [f":(literal,icase){name}"]
-        names = set(self._run("ls-files", "-z", "--", *patterns).lower().split("\0"))
+    def _tracked_at(self, name: str, is_first: bool) -> set[str]:
+        paths: Iterable[str]
+        try:
+            paths = git_index.paths_with(self._git_dir, name, is_first=is_first)
+        except git_index.UnusualIndexError:
+            nested = () if is_first else _nested(name, "icase")
+            paths = self._run("ls-files", "-z", "--", f":(literal,icase){name}", *nested).split("\0")
+        names = set(map(str.lower, paths))
         level = names
         while level := {name.rpartition("/")[0] for name in level} - names:
             names |= level
@@ -172,11 +170,6 @@ class Repository:
         with suppress(git_index.UnusualIndexError):
             return sorted(git_index.paths_through(self._git_dir, names))
         return self._run("ls-files", "-z", "--", *(it for name in names for it in _nested(name))).split("\0")[:-1]
-
-    def _paths_through(self, name: str) -> set[str]:
-        with suppress(git_index.UnusualIndexError):
-            return git_index.paths_through(self._git_dir, [name])
-        return set()
 
     def ignored_among(self, folders: list[str]) -> set[str]:
         answers = self._last_lines(folders, "--no-index")
@@ -262,7 +255,7 @@ class Repositories:
     def __init__(self, home: str) -> None:
         self._home = home
         self._known: dict[str, Repository] = {}
-        self._real_path = cache(os.path.realpath)
+        self.real_path = RealPaths().__getitem__
         self._find_root = cache(find_root)
 
     def at(self, root: str) -> Repository:
@@ -276,8 +269,8 @@ class Repositories:
 
     def tracks(self, path: str) -> bool:
         """Whether the repository around it tracks this file, this link itself, or anything in this folder."""
-        folder, name = os.path.split(path)
-        repository = self.around(real := self._real_path(folder))
+        folder, _, name = path.rpartition("/")
+        repository = self.around(real := self.real_path(folder or "/"))
         return repository is not None and repository.tracks(f"{real}/{name}")
 
     def holding(self, path: str) -> list[Repository]:

@@ -30,12 +30,11 @@ _PASSWORD_FLAGS = {
 }
 
 _CREDENTIAL_FILES = re.compile(
-    r"(?:^|/)(?:\.ssh|\.aws|\.azure|\.gnupg|\.kube|\.docker|\.password-store|\.config/(?:gh|gcloud|op)"
+    r"/(?:(?:\.ssh|\.aws|\.azure|\.gnupg|\.kube|\.docker|\.password-store|\.config/(?:gh|gcloud|op)"
     r"|Library/Keychains|\.local/share/keyrings)(?:/|$)"
-    r"|(?:^|/)(?:\.env(?:\.(?!example|sample|template)[^/]*)?|\.?credentials(?:\.json|\.toml)?|\.claude\.json[^/]*"
+    r"|(?:\.env(?:\.(?!example|sample|template)[^/]*)?|\.?credentials(?:\.json|\.toml)?|\.claude\.json[^/]*"
     r"|auth\.json|oauth_creds\.json|claude_desktop_config\.json|\.envrc|\.vault-token|\.\w+_history"
-    r"|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.git-credentials|id_(?:rsa|dsa|ecdsa|ed25519))$"
-    r"|\.(?:pem|key|p12|pfx)$",
+    r"|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.git-credentials|id_(?:rsa|dsa|ecdsa|ed25519))$)",
     # On a Mac, ~/.SSH is ~/.ssh.
     re.IGNORECASE,
 )
@@ -88,4 +87,4 @@ def _looks_random(word: str) -> bool:
 
 
 def is_credential_file(path: str) -> bool:
-    return bool(_CREDENTIAL_FILES.search(path))
+    return bool(_CREDENTIAL_FILES.search(f"/{path}")) or path.lower().endswith((".pem", ".key", ".p12", ".pfx"))

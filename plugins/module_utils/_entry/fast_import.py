@@ -6,6 +6,7 @@ docs/measurements.md has what this saves.
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import sys
@@ -24,3 +25,4 @@ if __spec__ and isinstance(__spec__.loader, zipimport.zipimporter):
         sys.path_importer_cache.pop(folder, None)
     # The process is short, and nearly all that it builds is needed to the end.
     gc.disable()
+    atexit.register(gc.freeze)

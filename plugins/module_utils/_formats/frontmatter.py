@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from .yaml_reader import Reader
@@ -11,6 +12,7 @@ from .yaml_scalars import AWKWARD_CHARACTER, YamlError, is_surely_text
 
 # Google's loader drops a skill in which one of these has another type.
 _FIELD_TYPES = {"metadata": dict, "disable-model-invocation": bool}
+_PLAIN_FIELD = re.compile(r"^([A-Za-z][A-Za-z_-]{0,99}): ([A-Za-z][ -\"$-9;-~]*)(?<! )$", re.MULTILINE)
 _SHORT_ESCAPES = {"\n": r"\n", "\t": r"\t", '"': r"\"", "\\": r"\\"}
 
 
@@ -36,7 +38,7 @@ def parse(text: str) -> Document:
     header, closing, rest = text[opening.end() :].partition("---") if opening else ("", "", "")
     if not closing:
         return Document({}, text, "none")
-    body = re.sub(r"\A[ \t]*\n?", "", rest, count=1)
+    body = rest.lstrip(" \t").removeprefix("\n")
     tidy = header.replace("\r", "\n").removesuffix("\n").removesuffix("\n...") + "\n"
     try:
         fields, portable = _read_fields(tidy)
@@ -62,6 +64,8 @@ def render(fields: Mapping[str, str | bool | Sequence[str]], body: str) -> str:
 
 
 def _read_fields(header: str) -> tuple[dict[str, Any], bool]:
+    if plain := _plain_fields(header):
+        return plain, True
     reader = Reader(header)
     try:
         fields, portable = reader.read(), reader.portable
@@ -72,6 +76,13 @@ def _read_fields(header: str) -> tuple[dict[str, Any], bool]:
     if not isinstance(fields, dict):
         raise YamlError("not a mapping")
     return fields, portable
+
+
+def _plain_fields(header: str) -> dict[str, Any]:
+    """Most headers are lines of `key: words`, which need no parser. Empty for any other."""
+    pairs = _PLAIN_FIELD.findall(header)
+    is_plain = len(fields := dict(pairs)) == header.count("\n") and all(map(is_surely_text, chain(*pairs)))
+    return fields if is_plain else {}
 
 
 def _repair(line: str) -> str:

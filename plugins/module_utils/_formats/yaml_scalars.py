@@ -15,7 +15,7 @@ _CONSTANTS = {
 _ESCAPES = dict(zip('0abtnvfre "/\\\tN_LP', '\0\a\b\t\n\v\f\r\x1b "/\\\t\x85\xa0\u2028\u2029'))
 _BREAKS = r"(?<![ \t])[ \t]*\n[ \t\n]*"
 _ESCAPE = r"\\(?:\n[ \t\n]*|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)"
-_OTHER_TYPE = (
+_OTHER_TYPE = re.compile(
     r"(?i)y|n|yes|no|on|off|true|false|null|~|=|<<|[-+]?\.(?:inf|nan)|[-+]?0[xob][0-9a-f_]+"
     r"|[-+]?[0-9.][0-9_.:]*(?:e[-+]?[0-9]+)?|[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?:[t ][-+0-9:. z]*)?"
 )
@@ -27,7 +27,7 @@ class YamlError(ValueError):
 
 def is_surely_text(plain: str) -> bool:
     """Whether every version of YAML takes this unquoted scalar for a string."""
-    return not re.fullmatch(_OTHER_TYPE, plain)
+    return not _OTHER_TYPE.fullmatch(plain)
 
 
 def resolve(plain: str) -> str | bool | None:

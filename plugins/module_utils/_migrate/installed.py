@@ -51,10 +51,11 @@ def kept_up(
     """Without a `change`, only guardrails are looked at."""
     paths = reconciler.paths
     for key, record in reconciler.ledger.records.items():
-        is_ours_alone = is_within(key.path, paths.runtime) or is_within(key.path, paths.withdrawn)
-        is_ours_alone = is_ours_alone or any(map(is_page, record.claims))
         starts_hooks = key.path.endswith(f"/{HOOKS_FILE}")
-        if key in renewed or key.kind == LINE or is_ours_alone or not (change or record.value or starts_hooks):
+        if not (change or record.value or starts_hooks) or key.kind == LINE or key in renewed:
+            continue
+        is_ours_alone = is_within(key.path, paths.runtime) or is_within(key.path, paths.withdrawn)
+        if is_ours_alone or any(map(is_page, record.claims)):
             continue
         claims = sorted(it for it in record.claims if is_kept(it) and (change or is_in_scope(it)))
         if not claims or (claims[0].repository and not os.path.isdir(claims[0].repository)):

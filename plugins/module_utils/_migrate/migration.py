@@ -11,6 +11,7 @@ from .._base.files import is_within
 from .._base.text import some
 from .._model.artifacts import NODE, Artifact, Claim, Item, Keep, Key, Output, Part
 from .._model.findings import OTHER, Finding
+from .._model.history import claims_in
 from .._model.options import APPLY_PERMISSIONS, FOLLOWED, RESOURCES
 from .._reconcile.decide import Decisions, Wanted
 from .._reconcile.ledger import Ledger
@@ -112,7 +113,7 @@ class Migration:
         more += kept_for_users_servers(self._reconciler, decisions)
         if more:
             decisions = self._decide(more)
-        claims = {claim for record in decisions.records.values() for claim in record.claims}
+        claims = claims_in(decisions.records)
         added = decisions.records.keys() - self._reconciler.ledger.records.keys()
         growing = {thing.claim.resource for thing in things_among(added, decisions.records, paths)}
         sources = self._sources.after_migration(self._context.setup, claims, self.stopped, growing)

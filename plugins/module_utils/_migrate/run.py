@@ -77,7 +77,7 @@ def migrate(options: Options, resources: Mapping[str, Resource], *, dry_run: boo
             run = plan()
         for _attempt in range(MAX_ATTEMPTS - 1):
             with suppress(writer.StalePlanError):
-                writer.apply(run.plan, paths, listings.to_store())
+                writer.apply(run.plan, paths, listings.to_store)
                 return run
             run = plan()
         writer.apply(run.plan, paths)

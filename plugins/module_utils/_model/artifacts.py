@@ -19,6 +19,8 @@ ENTRY = "entry"
 MEMBER = "member"
 LINE = "line"
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, check_circular=False)
+
 
 class Key(NamedTuple):
     """Where an artifact stands: a whole node of the file system, or one part of a file that others own."""
@@ -33,9 +35,13 @@ def digest_bytes(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+def canonical(value: Any) -> bytes:
+    return _CANONICAL.encode(value).encode()
+
+
 def digest_value(value: Any) -> str:
     """By value, because agy reformats its files."""
-    return digest_bytes(json.dumps(value, sort_keys=True).encode())
+    return digest_bytes(canonical(value))
 
 
 def member_name(value: Any) -> str:

@@ -27,8 +27,12 @@ class Record(NamedTuple):
     value: Any = None
 
     @property
-    def meaning(self) -> tuple[object, ...]:
-        return self.digests, self.claims, self.settings, self.value
+    def content(self) -> tuple[object, ...]:
+        return self.digests, self.settings, self.value
+
+
+def claims_in(records: Mapping[Key, Record]) -> set[Claim]:
+    return set().union(*(record.claims for record in records.values()))
 
 
 class SourceRecord(NamedTuple):
@@ -65,7 +69,7 @@ class History:
 
     @cached_property
     def _claims(self) -> set[Claim]:
-        return {claim for record in self._records.values() for claim in record.claims}
+        return claims_in(self._records)
 
     def claims_of(self, resource: str) -> list[Claim]:
         return sorted(claim for claim in self._claims if claim.resource == resource)

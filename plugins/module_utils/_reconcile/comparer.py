@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .._agy.entries import grants_access, is_server
 from .._base.errors import UnreadableError
-from .._base.files import list_folder
+from .._base.files import list_folder, parent_of
 from .._model.artifacts import LINE, NODE, Artifact, Key, Part, Scratch, digest_value
 from .._model.history import UNWRITTEN
 from . import servers
@@ -20,6 +20,7 @@ from .write_checks import WriteChecks
 
 # The folder of one plugin or skill, or one inside it.
 _OF_ONE_ITEM = re.compile(r"/(?:\.gemini/config|\.agents)/[^/]+/")
+_NEVER: frozenset[str] = frozenset()
 
 
 class ActualState(NamedTuple):
@@ -73,7 +74,7 @@ class Comparer:
     def compare(self, artifact: Artifact) -> Comparison:
         key = artifact.key
         record = self._ledger.records.get(key)
-        written = record.digests if record else frozenset()
+        written = record.digests if record else _NEVER
         if isinstance(artifact, Part):
             return self._compare_part(artifact, written)
         wanted, source_stamp = self._inspector.wanted(artifact, record)
@@ -118,7 +119,7 @@ class Comparer:
         if folder not in self._diverted:
             is_ours = folder in self._ledger.folders and not self._is_our_file_or_link(folder)
             self._diverted[folder] = bool(_OF_ONE_ITEM.search(folder)) and (
-                (is_ours and os.path.islink(folder)) or self.is_diverted(os.path.dirname(folder))
+                (is_ours and os.path.islink(folder)) or self.is_diverted(parent_of(folder))
             )
         return self._diverted[folder]
 
@@ -129,7 +130,7 @@ class Comparer:
             if value is MISSING:
                 return ActualState(None)
             return ActualState(servers.recognise(value, record)[0] if is_server(key) else digest_value(value))
-        folder = os.path.dirname(key.path)
+        folder = parent_of(key.path)
         if self.is_diverted(folder):
             return ActualState(SPECIAL)
         if self.write_checks.base(folder) != folder:

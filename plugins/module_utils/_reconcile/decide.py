@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from typing import NamedTuple
 
 from .._agy.entries import is_guardrail
@@ -86,6 +87,12 @@ def _is_plugins_own(item: Item, comparison: Comparison) -> bool:
     return is_copy and (not comparison.written or comparison.artifact.path.endswith(".log"))
 
 
+def _with_kept(
+    keeps: Callable[[Claim], bool], renewed: frozenset[Claim], earlier: frozenset[Claim]
+) -> frozenset[Claim]:
+    return renewed.union(filter(keeps, earlier - renewed))
+
+
 class Decider:
     def __init__(
         self, paths: Paths, ledger: Ledger, comparer: Comparer, repositories: Repositories, wanted: Wanted
@@ -99,7 +106,9 @@ class Decider:
         self._starter = Key(NODE, paths.starter)
         self._compared: dict[int, Comparison] = {}
         self._granted: dict[Key, Comparison] = {}
-        self._claims: dict[Key, set[Claim]] = defaultdict(set)
+        self._claims: dict[Key, list[Claim]] = defaultdict(list)
+        # The files of one item have the same claims, and so share one answer.
+        self._with_kept = cache(partial(_with_kept, wanted.keeps_claim))
         self._held_back: dict[Claim, set[str]] = defaultdict(set)
         self._held_names: set[str] = set()
         self._out_of_reach: set[tuple[str, str]] = set()
@@ -116,7 +125,10 @@ class Decider:
                 continue
             claims = self._claims_on(key) or self._claims_held_back(key, record)
             if claims:
-                self._decisions.records[key] = record._replace(claims=claims, digests=self._settled(key, record))
+                is_same = claims == record.claims and len(record.digests) == 1
+                self._decisions.records[key] = (
+                    record if is_same else record._replace(claims=claims, digests=self._settled(key, record))
+                )
             else:
                 self._withdraw(key, record)
         return self._decisions
@@ -140,12 +152,12 @@ class Decider:
         if obstacle:
             return [finding.stopped_by(obstacle) for finding in item.findings]
         for comparison in map(self._compare, everything):
-            if comparison.is_ours_to_write:
+            if is_ours := comparison.is_ours_to_write:
                 self._granted.setdefault(comparison.artifact.key, comparison)
-            if comparison.is_ours_to_write or comparison.written:
-                self._claims[comparison.artifact.key].add(item.claim)
+            if is_ours or comparison.written:
+                self._claims[comparison.artifact.key].append(item.claim)
         if item.needs_runtime:
-            self._claims[self._starter].add(item.claim)
+            self._claims[self._starter].append(item.claim)
         return self._findings(item)
 
     def _consider_runtime(self) -> None:
@@ -158,7 +170,7 @@ class Decider:
         # Hooks and rules are dead without it, so whatever differs is damage.
         self._granted.update({file.key: self._compare(file) for file in files})
         for key in [file.key for file in files] or earlier:
-            self._claims[key] = set(claims)
+            self._claims[key] = list(claims)
         self._revoked.update(earlier)
 
     def _hold_back(self, item: Item) -> None:
@@ -167,10 +179,10 @@ class Decider:
         earlier: set[Claim] = set()
         for key in (artifact.key for artifact in item.artifacts if artifact.key in records):
             claims = records[key].claims & {item.claim} or records[key].claims
-            self._claims[key] |= claims
+            self._claims[key] += claims
             earlier |= claims
         for key in filter(records.__contains__, (self._starter, *(support.key for support in item.supports))):
-            self._claims[key] |= records[key].claims & earlier
+            self._claims[key] += records[key].claims & earlier
         self._held_names.update(artifact.path.casefold() for artifact in item.artifacts)
         for claim in earlier:
             self._held_back[claim].add(item.folder)
@@ -271,8 +283,7 @@ class Decider:
 
     def _claims_on(self, key: Key) -> frozenset[Claim]:
         record = None if key in self._revoked else self._ledger.records.get(key)
-        renewed = self._claims.get(key, set())
-        return frozenset(renewed.union(filter(self._wanted.keeps_claim, record.claims - renewed) if record else ()))
+        return self._with_kept(frozenset(self._claims.get(key, ())), record.claims if record else frozenset())
 
     def _claims_held_back(self, key: Key, record: Record) -> frozenset[Claim]:
         """An item that cannot be updated stays whole as it is, and stays hidden from git."""
@@ -289,7 +300,7 @@ class Decider:
         if isinstance(comparison.artifact, Part) and comparison.artifact.is_shareable:
             value = SHAREABLE
         self._decisions.records[key] = Record(
-            frozenset([comparison.wanted]),
+            comparison.written if comparison.written == {comparison.wanted} else frozenset([comparison.wanted]),
             self._claims_on(key),
             stamp or "",
             comparison.source_stamp,

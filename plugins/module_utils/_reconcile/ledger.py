@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import os
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from .._agy.paths import Paths
 from .._base.errors import MigrationError, UnreadableError
 from .._base.files import MAX_JSON_BYTES, is_within, read_bytes
-from .._model.artifacts import Claim, Key, digest_value
-from .._model.history import PageEntry, Record, SourceRecord
+from .._model.artifacts import Claim, Key, canonical, digest_bytes, digest_value
+from .._model.history import PageEntry, Record, SourceRecord, claims_in
 
 FORMAT = 2
 
@@ -42,7 +42,7 @@ class Ledger:
         return self.moves[moved][0] + path.removeprefix(moved) if moved else path
 
     def claims(self) -> set[Claim]:
-        return {claim for record in self.records.values() for claim in record.claims}
+        return claims_in(self.records)
 
     def detached_tools(self) -> list[str]:
         """Those that no resource follows any longer."""
@@ -56,7 +56,10 @@ class Ledger:
             and self.pages == other.pages
             and (self.home == other.home or not self.records)
             and self.records.keys() == other.records.keys()
-            and all(record.meaning == other.records[key].meaning for key, record in self.records.items())
+            and all(
+                it.claims == other.records[key].claims and it.content == other.records[key].content
+                for key, it in self.records.items()
+            )
         )
 
 
@@ -93,12 +96,15 @@ def _decode(stored: dict[str, Any], home: str) -> Ledger:
         Claim(resource, place(origin), place(project), tuple(opt_ins), tool)
         for resource, origin, project, opt_ins, tool in stored["claims"]
     ]
+    # The files of one item share a set.
+    claimed = cache(lambda *numbers: frozenset([claims[it] for it in numbers]))
     records = {}
     for kind, path, pointer, name, digests, claimed_by, stamp, source_stamp, *more in stored["artifacts"]:
         key = Key(kind, place(path), tuple(pointer), name)
         settings, value = more or ({}, None)
-        claimed = frozenset([claims[i] for i in claimed_by])
-        records[key] = Record(frozenset(digests), claimed, stamp, source_stamp, tuple(settings.items()), value)
+        records[key] = Record(
+            frozenset(digests), claimed(*claimed_by), stamp, source_stamp, tuple(settings.items()), value
+        )
     return Ledger(
         records,
         {place(path): mode for path, mode in stored["originals"].items()},
@@ -121,6 +127,7 @@ def encode(ledger: Ledger, home: str) -> bytes:
     place = partial(portable, home=home)
     claims = sorted(ledger.claims())
     numbers = {claim: number for number, claim in enumerate(claims)}
+    numbers_of = cache(lambda claimed: sorted(numbers[claim] for claim in claimed))
     stored = {
         "format": FORMAT,
         "claims": [[it.resource, place(it.origin), place(it.project), it.opt_ins, it.tool] for it in claims],
@@ -128,7 +135,7 @@ def encode(ledger: Ledger, home: str) -> bytes:
             [
                 *(key.kind, place(key.path), key.pointer, key.name),
                 sorted(record.digests),
-                sorted(numbers[claim] for claim in record.claims),
+                numbers_of(record.claims),
                 *(record.stamp, record.source_stamp),
                 *((dict(record.settings), record.value) if record.settings or record.value else ()),
             ]
@@ -143,4 +150,5 @@ def encode(ledger: Ledger, home: str) -> bytes:
     }
     if ledger.moves:
         stored["moves"] = {place(folder): list(map(place, earlier)) for folder, earlier in sorted(ledger.moves.items())}
-    return json.dumps({**stored, "checksum": digest_value(stored)}, separators=(",", ":")).encode() + b"\n"
+    content = canonical(stored)
+    return b'{"checksum": "%s", %s\n' % (digest_bytes(content).encode(), memoryview(content)[1:])

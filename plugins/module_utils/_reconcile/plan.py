@@ -11,9 +11,9 @@ from dataclasses import replace
 from .._agy.entries import grants_access
 from .._agy.paths import HOOKS_FILE, Paths
 from .._base.errors import MigrationError
-from .._base.files import MAX_JSON_BYTES, ancestry, is_within, is_within_any, list_folder, read_bytes
+from .._base.files import MAX_JSON_BYTES, ancestry, is_within, is_within_any, list_folder, parent_of, read_bytes
 from .._base.git import Repositories
-from .._model.artifacts import NODE, PRIVATE_MODE, SHARED_MODE, File, Key, Part, Scratch, digest_bytes
+from .._model.artifacts import NODE, PRIVATE_MODE, SHARED_MODE, Claim, File, Key, Part, Scratch, digest_bytes
 from .._model.history import UNWRITTEN, Record, SourceRecord
 from .comparer import Comparer
 from .decide import Decider, Decisions, Wanted
@@ -263,7 +263,7 @@ class _Planner:
         self._removed.add(step.path)
 
     def _make_folders_for(self, path: str, *, listed: bool = True) -> None:
-        parent = os.path.dirname(path)
+        parent = parent_of(path)
         for folder in () if parent in self._made else self._comparer.write_checks.missing_folders(parent):
             if folder not in self._made:
                 self._made.add(folder)
@@ -275,7 +275,7 @@ class _Planner:
     def _remove_empty_folders(self, candidates: Iterable[str]) -> None:
         kept = [key.path for key in self._after.records]
         kept += [self._backup_path(path) for path, mode in self._after.originals.items() if mode is not None]
-        occupied = {folder for parent in set(map(os.path.dirname, kept)) for folder in ancestry(parent)}
+        occupied = {folder for parent in set(map(parent_of, kept)) for folder in ancestry(parent)}
         for folder in sorted(set(candidates) - occupied, reverse=True):
             if os.path.islink(folder) or not os.path.isdir(folder) or self._comparer.is_diverted(folder):
                 self._after.folders.discard(folder)
@@ -292,7 +292,7 @@ class _Planner:
             entry.path in self._removed or (entry.name == BYTECODE and entry.is_dir(follow_symlinks=False))
             for entry in list_folder(folder)
         )
-        locked = [path for path in (folder, os.path.dirname(folder)) if is_empty and not os.access(path, os.W_OK)]
+        locked = [path for path in (folder, parent_of(folder)) if is_empty and not os.access(path, os.W_OK)]
         if locked and self._rolling_back:
             raise MigrationError(
                 f"Cannot roll back {folder}: {locked[0]} is read-only. Nothing was changed. Fix that, then run again."
@@ -317,18 +317,15 @@ class _Planner:
         self._plan.busy.update(entry.resource for entry in self._before.pages ^ self._after.pages)
         written = {write.artifact.key for write in self._decisions.writes}
         loose = {path for path, document in self._comparer.documents.items() if document.needs_tightening}
-        for key in before.keys() | after.keys():
-            old, new = before.get(key), after.get(key)
-            if (
-                old
-                and new
-                and old._replace(claims=new.claims).meaning == new.meaning
-                and key not in written
-                and key.path not in loose
-            ):
-                claims = old.claims ^ new.claims
-            else:
-                claims = frozenset().union(*(record.claims for record in (old, new) if record))
-            self._plan.busy.update(claim.resource for claim in claims)
+        claims: set[Claim] = set().union(*(before[key].claims for key in before.keys() - after.keys()))
+        for key, new in after.items():
+            old = before.get(key)
+            if old is None:
+                claims |= new.claims
+            elif old.content != new.content or key in written or key.path in loose:
+                claims |= old.claims | new.claims
+            elif old.claims != new.claims:
+                claims |= old.claims ^ new.claims
+        self._plan.busy.update(claim.resource for claim in claims)
         if not self._plan.changes and not self._before.says_the_same(self._after):
             self._plan.changes.append(Change("update" if after else "remove", self._paths.ledger, "file"))

@@ -15,6 +15,7 @@ from itertools import count
 from pathlib import Path
 
 from .._base.errors import MigrationError
+from .._base.files import parent_of
 from .._model.artifacts import PRIVATE_MODE, Copy, File, Link, Node
 from .nodes import STAGING, current_stamp
 from .steps import MakeFolder, Put, Remove, RemoveFolder, Step
@@ -40,7 +41,7 @@ class Transaction:
 
     def anchor(self, path: str) -> str:
         """Where a path's staging folder goes: the nearest folder that outlasts the run, and so is on the same mount."""
-        folder = os.path.dirname(path)
+        folder = parent_of(path)
         return self.anchor(folder) if folder in self._passing else folder
 
     def take(self, step: Step) -> None:

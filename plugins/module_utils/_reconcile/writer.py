@@ -7,7 +7,7 @@ files that the next run, or a rollback, recognises. A run that fails takes its s
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -24,7 +24,7 @@ from .transaction import StalePlanError, Transaction, create, discard, hiding, m
 __all__ = ["StalePlanError", "apply", "apply_to_checkout"]
 
 
-def apply(plan: Plan, paths: Paths, listings: bytes | None = None) -> None:
+def apply(plan: Plan, paths: Paths, listings: Callable[[], bytes | None] = bytes) -> None:
     """`listings` only makes later runs faster, so it is no step of the plan and no reason to write."""
     if not plan.changes:
         return
@@ -41,10 +41,10 @@ def apply(plan: Plan, paths: Paths, listings: bytes | None = None) -> None:
         writer.tidy_up()
     except OSError as error:
         raise _failure(f"Cannot remove {error.filename}", error, "All other changes were made") from error
-    if listings and plan.after.records:
+    if plan.after.records and (content := listings()):
         with suppress(OSError):
             discard(paths.listings)
-            create(paths.listings, File(paths.listings, listings), durable=False)
+            create(paths.listings, File(paths.listings, content), durable=False)
 
 
 def apply_to_checkout(steps: Sequence[Step]) -> None:
@@ -160,14 +160,20 @@ def _holds_nothing_but(folder: str, *paths: str) -> bool:
 
 def _intent(before: Ledger, after: Ledger) -> Ledger:
     """A ledger that is true at every point between the first step and the last."""
-    records = {key: old._replace(digests=old.digests | {UNWRITTEN}) for key, old in before.records.items()}
+    unwritten = frozenset([UNWRITTEN])
+    records = {
+        key: old._replace(digests=old.digests | unwritten)
+        for key, old in before.records.items()
+        if key not in after.records
+    }
     for key, new in after.records.items():
-        old = before.records.get(key, new._replace(digests=frozenset([UNWRITTEN])))
-        records[key] = (
-            new
-            if new == old
-            else Record(old.digests | new.digests, old.claims | new.claims, "", "", old.settings, old.value)
-        )
+        old = before.records.get(key)
+        if old is None:
+            records[key] = Record(new.digests | unwritten, new.claims, "", "", new.settings, new.value)
+        elif old == new:
+            records[key] = new
+        else:
+            records[key] = Record(old.digests | new.digests, old.claims | new.claims, "", "", old.settings, old.value)
     originals, folders = {**before.originals, **after.originals}, before.folders | after.folders
     # Until the last step, a source is still followed as it was, and the home may still go by its old path.
     sources = {key: it._replace(is_detached=False) for key, it in after.sources.items()}

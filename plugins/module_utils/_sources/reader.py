@@ -11,6 +11,7 @@ from .._base.errors import UnreadableError
 from .._base.files import (
     MAX_FOLDER_DEPTH,
     MIB,
+    is_absent,
     is_folder,
     is_within,
     list_folder,
@@ -48,7 +49,7 @@ class SourceReader:
         self.unavailable: set[str] = set()
         # Projects ("" for the user) with an unreadable file that may name others: imports, or a folder of notes.
         self.half_read: set[str] = set()
-        self._real_paths: dict[str, str] = {}
+        self.real_path = finder.repositories.real_path
         self._characters_read: Counter[str] = Counter()
 
     def report(self, subject: Subject, reason: Reason) -> None:
@@ -109,19 +110,9 @@ class SourceReader:
             if is_folder(entry) and entry.name not in (".git", "node_modules"):
                 yield from self._entries_below(subject._replace(source=entry.path), boundary, (*above, real))
 
-    def real_path(self, path: str) -> str:
-        """As os.path.realpath, but each path is resolved once."""
-        if path not in self._real_paths:
-            folder, _, name = path.rpartition("/")
-            is_plain = folder and name not in ("", ".", "..") and not os.path.islink(path)
-            self._real_paths[path] = (
-                f"{self.real_path(folder).rstrip('/')}/{name}" if is_plain else os.path.realpath(path)
-            )
-        return self._real_paths[path]
-
     def read(self, load: Callable[[str], T], subject: Subject, boundary: str) -> T | None:
         path = subject.source
-        if not os.path.lexists(path) and os.access(path.rpartition("/")[0] or "/", os.X_OK):
+        if is_absent(path):
             return None
         real = self.real_path(path)
         if boundary and (not is_within(real, boundary) or is_within(real, f"{boundary}/.git")):

@@ -46,14 +46,14 @@ class FolderFinder:
 
     def __init__(self, repositories: Repositories, listings: Listings, origins: Iterable[str] = ()) -> None:
         """`origins` are the files that earlier runs migrated. They are always found, so that they stay up to date."""
-        self._repositories = repositories
+        self.repositories = repositories
         self._listings = listings
         self._origins = sorted(origins)
 
     def tracked(self, root: str, names: frozenset[str], unreadable: set[str]) -> list[str]:
         """By git's index, which is many times faster than a walk."""
         try:
-            return self._holders(root, names, self._repositories.at(root).tracked_in_subfolders(names))
+            return self._holders(root, names, self.repositories.at(root).tracked_in_subfolders(names))
         except GitUnavailableError:
             return self.walked(root, names, unreadable)
 
@@ -76,7 +76,7 @@ class FolderFinder:
         ignored = IgnoredNames()
         may_be_ignored = ignored.may_hold
         with suppress(GitUnavailableError):
-            ignored.learn(self._repositories.at(root).exclude_file)
+            ignored.learn(self.repositories.at(root).exclude_file)
         holding, pending, skipped = [], [root], False
         suspects: list[str] = []
         while pending:
@@ -103,12 +103,12 @@ class FolderFinder:
         tracked: list[str] = []
         with suppress(GitUnavailableError):
             # An ignored folder may still hold tracked files.
-            tracked = self._repositories.at(root).tracked_in_subfolders(names) if skipped else []
+            tracked = self.repositories.at(root).tracked_in_subfolders(names) if skipped else []
         return sorted({*holding, *(self._holders(root, names, tracked) if skipped else ())})
 
     def _not_ignored(self, root: str, folders: list[str]) -> list[str]:
         with suppress(GitUnavailableError):
-            return sorted(set(folders) - self._repositories.at(root).ignored_among(folders))
+            return sorted(set(folders) - self.repositories.at(root).ignored_among(folders))
         return folders
 
 

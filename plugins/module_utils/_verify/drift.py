@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from contextlib import suppress
 
 from .._agy.paths import WORKSPACE_FOLDER, Paths
@@ -90,7 +91,10 @@ def _is_meant_to_be_edited(paths: Paths, path: str) -> bool:
 
 def _check_ignored(inspection: Inspection, ledger: Ledger, comparer: Comparer) -> None:
     """What the migration gave a line in .git/info/exclude is private, unless the line says otherwise."""
-    for path in sorted({key.path for key in ledger.records} | ledger.folders):
+    keys: dict[str, list[Key]] = defaultdict(list)
+    for key in ledger.records:
+        keys[key.path].append(key)
+    for path in sorted(keys.keys() | ledger.folders):
         repository = inspection.repositories.around(os.path.dirname(path)) if WORKSPACE_FOLDER in path else None
         if not (repository and os.path.lexists(path)):
             continue
@@ -99,7 +103,7 @@ def _check_ignored(inspection: Inspection, ledger: Ledger, comparer: Comparer) -
             if (
                 line in ledger.records
                 and ledger.records[line].value != SHAREABLE
-                and _holds_ours(path, ledger, comparer)
+                and _holds_ours(keys[path], ledger, comparer)
             ):
                 subject = file_subject(min(ledger.records[line].claims).resource, path)
                 # A JSON file that we only add to is excluded for naming this home. Its own check looks for secrets.
@@ -110,6 +114,6 @@ def _check_ignored(inspection: Inspection, ledger: Ledger, comparer: Comparer) -
                     inspection.report(subject, NOT_IGNORED.saying(file=line.path))
 
 
-def _holds_ours(path: str, ledger: Ledger, comparer: Comparer) -> bool:
-    entries = [key for key in ledger.records if key.path == path and key.kind != NODE]
+def _holds_ours(keys: list[Key], ledger: Ledger, comparer: Comparer) -> bool:
+    entries = [key for key in keys if key.kind != NODE]
     return not entries or any(comparer.look(key).digest in ledger.records[key].digests for key in entries)

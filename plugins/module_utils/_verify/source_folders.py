@@ -17,7 +17,7 @@ _MOST_HOPS = 40
 class SourceFolders:
     def __init__(self, options: Options) -> None:
         self._folders = {tool: os.path.realpath(options.locations[tool].folder) for tool in options.sources}
-        self._mentions = {folder: Mentions(options, tool).pattern for tool, folder in self._folders.items()}
+        self._mentions = {folder: Mentions(options, tool) for tool, folder in self._folders.items()}
         self.needed_by: dict[str, set[str]] = {folder: set() for folder in self._folders.values()}
         # Detaching leaves these as they are.
         self.users_scripts: set[str] = set()
@@ -33,12 +33,16 @@ class SourceFolders:
         return [
             folder
             for folder, mention in self._mentions.items()
-            if mention.match(path) or any(is_within(stop, folder) for stop in stops)
+            if mention.pattern.match(path) or any(is_within(stop, folder) for stop in stops)
         ]
 
     def named_in(self, texts: Iterable[str]) -> list[str]:
         text = "\n".join(texts)
-        return [folder for folder, mention in self._mentions.items() if mention.search(text)]
+        return [
+            folder
+            for folder, mention in self._mentions.items()
+            if mention.may_be_in(text) and mention.pattern.search(text)
+        ]
 
     def existing(self) -> list[str]:
         return [tool for tool, folder in self._folders.items() if os.path.isdir(folder)]

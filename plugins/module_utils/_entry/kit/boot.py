@@ -4,6 +4,7 @@ Python's own importer would compile each file twice at every start. This one tak
 for this Python, or else compiles once.
 """
 
+import atexit
 import gc
 import marshal
 import sys
@@ -64,6 +65,7 @@ if __name__ == "__main__":
         sys.exit(2)
     # The process is short, and nearly all that it builds is needed to the end.
     gc.disable()
+    atexit.register(gc.freeze)
     zipped: "Any" = __spec__.loader
     # Nothing else is in the archive, so the standard library need not be looked for there.
     del sys.path[0]

@@ -34,6 +34,7 @@ _PLAIN = frozenset(
 _HANDS_ON = re.compile(r"\b(?:npx|bunx|uvx|pipx|dlx|curl)\b|\bexec +[^\d<>]")
 # A file beside a script: by its name, in a relative import of JavaScript's, or in an import of Python's.
 _FILE = re.compile(r"""(?<![\w./-])[\w./-]{1,200}\.(?:sh|bash|py|[cm]?js|ts|rb|jq)\b|(?<=["'])\.\.?/[\w./-]+""")
+_HAS_FILE = re.compile(r"\.(?:/|(?:sh|bash|py|[cm]?js|ts|rb|jq)\b)")
 _MODULE = re.compile(r"^[ \t]*(?:from|import) +\.*([\w.]*)(?: +import +([\w, ]+))?", re.MULTILINE)
 
 
@@ -111,10 +112,12 @@ def _neighbours(context: Context, path: str) -> list[str]:
 
 
 def _names_in(text: str) -> Iterator[str]:
-    for name in _FILE.findall(text):
+    # Trying each word of a script takes many times as long.
+    lines = "\n".join(filter(_HAS_FILE.search, text.split("\n"))) if _HAS_FILE.search(text) else ""
+    for name in _FILE.findall(lines):
         # What comes before its last steps may be a variable, or the home.
         yield from (name, "/".join(name.split("/")[-2:]), os.path.basename(name), f"{name}.js", f"{name}.ts")
-    for module, members in _MODULE.findall(text):
+    for module, members in _MODULE.findall(text) if "import " in text or "from " in text else ():
         # The top package may be the folder above the script.
         for path in (it.replace(".", "/") or "." for it in (module, module.partition(".")[2])):
             yield from (f"{path}.py", *(f"{path}/{it}.py" for it in ("__init__", *re.findall(r"\w+", members))))

@@ -6,7 +6,7 @@ import filecmp
 import os
 from collections.abc import Sequence
 
-from ..._base.files import is_within
+from ..._base.files import is_absent, is_within
 from ..._formats import frontmatter, markdown
 from ..._formats.globs import expand_braces, split_list
 from ..._formats.values import as_map, as_strings, as_text
@@ -146,14 +146,14 @@ class InstructionReader:
     def _text(self, instruction: Instruction, boundary: str, resource: str) -> str | None:
         """None for a file that is absent, excluded, unreadable, or already taken in."""
         path = instruction.origin
-        if not os.path.lexists(path) and os.access(os.path.dirname(path), os.X_OK):
+        if is_absent(path):
             return None
         identity = (instruction.project, instruction.folder, self._reader.real_path(path))
         if identity in self._seen_files:
             return None
         self._seen_files.add(identity)
         subject = Subject(resource, "instruction", instruction.name, path)
-        if os.path.lexists(path) and self._is_excluded(instruction):
+        if self._is_excluded(instruction) and os.path.lexists(path):
             self._reader.report(subject, SWITCHED_OFF.saying(setting="claudeMdExcludes"))
             return None
         text = self._reader.text(subject, boundary)

@@ -1,8 +1,11 @@
+from unittest import mock
+
 import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ansible_collections.devfleet.antigravity.plugins.module_utils._formats import frontmatter
 from ansible_collections.devfleet.antigravity.plugins.module_utils._formats.frontmatter import parse, render
 from tests.fuzz.yaml_oracle import load_with_numbers_as_text
 
@@ -165,3 +168,19 @@ def test_rendered_fields_read_back(description, others, body):
     text = render(fields, body)
     assert parse(text) == (fields, body, "strict")
     assert yaml.safe_load(text.split("---")[1]) == fields
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["name", "description", "on", "a-b", "<<"]),
+            st.lists(st.sampled_from([*"aé :#'\"[,\t-1", "no", "true", "null", "word"]), max_size=4).map("".join),
+        ),
+        max_size=3,
+    )
+)
+def test_plain_lines_are_read_as_the_parser_reads_them(pairs):
+    text = "---\n" + "".join(f"{key}: {start}{value}\n" for (key, value), start in zip(pairs, ("x", "", "x"))) + "---\n"
+    with mock.patch.object(frontmatter, "_plain_fields", return_value={}):
+        parsed = frontmatter.parse(text)
+    assert frontmatter.parse(text) == parsed
