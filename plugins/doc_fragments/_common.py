@@ -167,6 +167,11 @@ options:
         name in that plan's result. One resource alone cannot tell whether most of a source is gone.
     type: dict
     version_added: 2.0.0
+  subfolders:
+    description:
+      - For such a task too, the key of this name in the plan's result. The repositories in it are not searched again.
+    type: dict
+    version_added: 2.1.0
   brief:
     description: Return counts in place of the changes, and of the findings that need nobody. Faster on large homes.
     type: bool

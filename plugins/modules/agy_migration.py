@@ -102,6 +102,12 @@ removal_stopped:
   version_added: 2.0.0
   returned: success
   sample: {claude: replaced}
+subfolders:
+  description: For each repository that was searched, the subfolders that hold a source tool's files.
+  type: dict
+  version_added: 2.1.0
+  returned: success
+  sample: {/home/dev/shop: [api, web/admin]}
 detached:
   description: The source tools that the home is detached from. One that any migrated resource follows is not listed.
   type: list

@@ -115,4 +115,4 @@ def run_as_the_role(home, **options):
     plan = home.run(check=True, **options)
     for name, resource in plan["resources"].items():
         if resource["changed"]:
-            home.run(**{**options, "only": name, "removal_stopped": plan["removal_stopped"]})
+            home.run(**{**options, "only": name, **{key: plan[key] for key in ("removal_stopped", "subfolders")}})

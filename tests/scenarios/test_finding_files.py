@@ -157,6 +157,30 @@ def test_what_is_in_doubt_is_listed_again(home, app, listed, no_margin, monkeypa
     assert "lib" in listed
 
 
+def test_the_steps_of_a_plan_do_not_search_again(home, app, listed, no_margin, monkeypatch):
+    plan = home.run(check=True, include_repos=True)
+    assert plan["subfolders"] == {str(app): ["api", "web", "é/x y"]}
+    walks, real = [], walk.FolderFinder._walk
+    monkeypatch.setattr(walk.FolderFinder, "_walk", lambda *arguments: walks.append(arguments[1]) or real(*arguments))
+    for resource in (name for name, it in plan["resources"].items() if it["changed"]):
+        home.run(include_repos=True, only=resource, subfolders=plan["subfolders"], removal_stopped={})
+    # Once, to remember the folders for later runs.
+    assert walks == [str(app)]
+    listed.clear()
+    assert not home.run(include_repos=True)["changed"]
+    assert "lib" not in listed
+
+
+def test_a_repository_with_an_unreadable_folder_is_left_for_each_step_to_search(home, app, monkeypatch):
+    def scan(folder, wanted, real=walk._scan):
+        if folder.endswith("/web"):
+            raise PermissionError
+        return real(folder, wanted)
+
+    monkeypatch.setattr(walk, "_scan", scan)
+    assert home.run(check=True, include_repos=True)["subfolders"] == {}
+
+
 def test_a_kernel_file_system_is_not_taken_for_a_local_disk():
     assert os.stat("/dev/shm").st_dev in listings.local_devices()
     assert os.stat("/proc").st_dev not in listings.local_devices()

@@ -11,6 +11,7 @@ from .._agy import admin
 from .._agy.versions import parse_version
 from .._base.errors import MigrationError
 from .._base.files import from_home
+from .._formats.values import as_strings
 from .._model.options import OPT_INS, Location, Options, Policy
 from .._sources.table import TOOLS
 
@@ -38,6 +39,7 @@ MIGRATION_SPEC: dict[str, Any] = {
     "approved_permissions": {**_NAMES, "no_log": True},
     "confirm_removal": _OFF,
     "removal_stopped": {"type": "dict"},
+    "subfolders": {"type": "dict"},
     "return_proposal": _OFF,
     "agy_version": {"type": "str"},
     "require_source": _OFF,
@@ -90,6 +92,7 @@ def options_from(params: Mapping[str, Any]) -> Options:
         agy_path=located(params["agy_path"]) if params.get("agy_path") else None,
         agy_admin_dir=located(params.get("agy_admin_dir") or admin.usual_folder()),
         opt_ins={name: params[name] for name in OPT_INS if params.get(name) is not None},
+        subfolders={root: as_strings(it) for root, it in (params.get("subfolders") or {}).items()},
         policy=policy_from(params.get("policy") or {}),
         **{name: params[name] for name in _TAKEN_AS_GIVEN if name in params},
     )

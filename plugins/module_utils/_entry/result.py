@@ -29,6 +29,7 @@ def as_result(run: Run, *, diff: bool, brief: bool, with_proposal: bool) -> dict
         "sources": sources,
         "detached": plan.after.detached_tools(),
         "removal_stopped": dict(run.stopped),
+        "subfolders": _subfolders(run),
         "withdrawn_count": _withdrawn(run),
         "change_count": len(plan.changes),
         "changes": [] if brief else [change.as_result() for change in plan.changes],
@@ -59,6 +60,11 @@ def _diff(run: Run) -> list[dict[str, str]]:
         after = "" if set(runtime) == {"remove"} else "the runtime for hooks, rules and servers\n"
         diff.append({"before_header": paths.runtime, "after_header": paths.runtime, "before": before, "after": after})
     return diff
+
+
+def _subfolders(run: Run) -> dict[str, list[str]]:
+    """A name that is not UTF-8 would not come back as it is, so its repository is walked again."""
+    return {root: it for root, it in run.context.setup.finder.found().items() if "".join([root, *it]).isprintable()}
 
 
 def _withdrawn(run: Run) -> int:

@@ -95,7 +95,7 @@ def plan_run(
     sources = Sources(options, recorded, names)
     options = sources.options
     origins = {claim.origin for claim in recorded.claims() if claim.project}
-    finder = FolderFinder(repositories, listings or Listings(paths.listings), origins)
+    finder = FolderFinder(repositories, listings or Listings(paths.listings), origins, options.subfolders)
     setup = Setup(
         replace(options, sources=list(TOOLS) if options.state == "absent" else sources.followed), repositories, finder
     )

@@ -133,6 +133,7 @@ class Options:
     confirm_removal: bool = False
     # A whole plan's verdict, for a run that carries out a part of that plan.
     removal_stopped: Mapping[str, str] | None = None
+    subfolders: Mapping[str, Sequence[str]] | None = None
     agy_path: str | None = None
     agy_admin_dir: str = ""
     require_source: bool = False

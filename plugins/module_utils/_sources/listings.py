@@ -50,6 +50,11 @@ class Listings:
     def _devices(self) -> set[int]:
         return local_devices()
 
+    def would_learn(self, root: str, purpose: str) -> bool:
+        """Whether this walk would be remembered, and never was."""
+        is_new = self._is_recording and f"{root}\0{purpose}" not in self._stored
+        return is_new and os.stat(root).st_dev in self._devices
+
     @contextmanager
     def remembering(self, root: str, purpose: str, list_folder: Callable[[str], str]) -> Iterator[Callable[[str], str]]:
         """The same function, answering from memory where it can. `purpose` tells it from other such functions."""

@@ -59,7 +59,8 @@ class Source(Protocol):
 
 class Setup:
     def __init__(self, options: Options, repositories: Repositories, finder: FolderFinder | None = None) -> None:
-        self._reader = SourceReader(finder or FolderFinder(repositories, Listings()))
+        self.finder = finder or FolderFinder(repositories, Listings())
+        self._reader = SourceReader(self.finder)
         self._options = options
         self._repositories = repositories
         self._read: dict[str, list[list[Any]]] = {}

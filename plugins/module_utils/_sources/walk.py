@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 
-from .._base.files import ancestry
+from .._base.files import ancestry, is_absent
 from .._base.git import GitUnavailableError, Repositories
 from .._base.ignore_lines import IgnoredNames
 from .listings import Listings
@@ -44,11 +45,31 @@ def _scan(folder: str, wanted: frozenset[str]) -> tuple[list[str], list[str]]:
 class FolderFinder:
     """Finds the folders of a repository that hold any of some names."""
 
-    def __init__(self, repositories: Repositories, listings: Listings, origins: Iterable[str] = ()) -> None:
-        """`origins` are the files that earlier runs migrated. They are always found, so that they stay up to date."""
+    def __init__(
+        self,
+        repositories: Repositories,
+        listings: Listings,
+        origins: Iterable[str] = (),
+        planned: Mapping[str, Iterable[str]] | None = None,
+    ) -> None:
+        """`origins` are the files that earlier runs migrated. They are always found, so that they stay up to date.
+
+        `planned` is what `found` gave in the plan that this run is a step of.
+        """
         self.repositories = repositories
         self._listings = listings
         self._origins = sorted(origins)
+        self._planned = planned or {}
+        self._found: dict[str, set[str]] = defaultdict(set)
+        self._half_walked: set[str] = set()
+
+    def found(self) -> dict[str, list[str]]:
+        """For each repository that could be walked whole, the subfolders that were found, as relative paths."""
+        return {
+            root: sorted(folder[len(root) + 1 :] for folder in folders - {root})
+            for root, folders in self._found.items()
+            if root not in self._half_walked
+        }
 
     def tracked(self, root: str, names: frozenset[str], unreadable: set[str]) -> list[str]:
         """By git's index, which is many times faster than a walk."""
@@ -67,8 +88,14 @@ class FolderFinder:
     def walked(self, root: str, names: frozenset[str], unreadable: set[str]) -> list[str]:
         """Untracked files too, but not the folders that git ignores."""
         wanted = names | _MARKERS | {_IGNORE_FILE}
-        with self._listings.remembering(root, " ".join(sorted(wanted)), partial(_listing, wanted)) as listing_of:
-            return self._walk(root, names, unreadable, listing_of)
+        purpose = " ".join(sorted(wanted))
+        if root in self._planned and not self._listings.would_learn(root, purpose):
+            folders = (root, *(f"{root}/{it}" for it in self._planned[root] if all(map(_is_theirs, it.split("/")))))
+            return [folder for folder in folders if not all(is_absent(f"{folder}/{name}") for name in names)]
+        with self._listings.remembering(root, purpose, partial(_listing, wanted)) as listing_of:
+            holding = self._walk(root, names, unreadable, listing_of)
+        self._found[root].update(holding)
+        return holding
 
     def _walk(
         self, root: str, names: frozenset[str], unreadable: set[str], listing_of: Callable[[str], str]
@@ -85,6 +112,7 @@ class FolderFinder:
                 found, _, subfolders = listing_of(folder).partition("//")
             except OSError:
                 unreadable.add(folder)
+                self._half_walked.add(root)
                 found = subfolders = ""
             if found:
                 present = found.split("/")

@@ -10,6 +10,7 @@
       devfleet.antigravity.agy_permissions_proposal: &as_planned
         # One resource alone cannot tell that most of a source would go.
         removal_stopped: "{{ __agy_migrate_plan.removal_stopped }}"
+        subfolders: "{{ __agy_migrate_plan.subfolders }}"
       when: "'permissions' in __agy_migrate_host.resources and __agy_migrate_plan.resources.permissions.changed"
       register: __agy_migrate_permissions
 

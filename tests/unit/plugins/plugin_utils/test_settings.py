@@ -28,6 +28,7 @@ NOT_FOR_USERS = {
     "approved_permissions",
     "toml_library",
     "removal_stopped",
+    "subfolders",
 }
 OPTIONS = role_file("meta/argument_specs.yml")["argument_specs"]["main"]["options"]
 
