@@ -18,14 +18,17 @@ description:
   - O(apply_permissions=true) applies the C(allow) list of that file as its reviewer left it. An edited file is never
     rewritten.
   - It also applies O(policy.deny_rules), O(policy.allow_rules) and O(policy.settings).
-  - Its own options are O(promote_project_mcp), O(apply_permissions), O(approved_permissions), O(return_proposal),
-    O(require_source), O(agy_version). Those that are for other resources are marked as having no effect.
+  - It writes in no repository. O(include_repos) makes it search their untracked subfolders for settings.
+  - Its own options are O(include_repos), O(promote_project_mcp), O(apply_permissions), O(approved_permissions),
+    O(return_proposal), O(require_source), O(agy_version). Those that are for other resources are marked as having no
+    effect.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - devfleet.antigravity._common
   - devfleet.antigravity._common.sources
   - devfleet.antigravity._common.scope
   - devfleet.antigravity._common.migration
+  - devfleet.antigravity._common.repositories
   - devfleet.antigravity._common.promotion
   - devfleet.antigravity._common.allow_rules
   - devfleet.antigravity._common.permissions

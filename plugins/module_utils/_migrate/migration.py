@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .._base.files import is_within
 from .._base.text import some
-from .._model.artifacts import NODE, Artifact, Claim, Item, Keep, Key, Output, Part
+from .._model.artifacts import Artifact, Claim, Item, Keep, Key, Output
 from .._model.findings import OTHER, Finding
 from .._model.history import claims_in
 from .._model.options import APPLY_PERMISSIONS, FOLLOWED, RESOURCES
@@ -20,27 +19,26 @@ from .._reconcile.steps import Plan
 from .._resources.common.context import Context, Resource
 from .._resources.common.team_servers import unless_started
 from .claims import is_out_of_scope, keeps_claim
-from .company import given_back, is_companys, placed, require_agy, taken_over, with_company
+from .company import given_back, is_companys, placed, require_agy, with_company
 from .entries import Reading, renew_pages
 from .installed import earlier_home, kept_up, moving
+from .losses import Losses
 from .mode import with_asking_mode
 from .pages import is_page
 from .policy import Bans
 from .privacy import keep_out_of_git, still_hidden
 from .registration import register
 from .rewriting import rewritten
-from .runtime import kept_for_users_servers, runtime_files
+from .runtime import runtime_files
 from .sources import GONE, MOST, Sources
 from .team import give_way, unless_converted
 from .terms import explain
-from .withdrawals import Thing, lone_settings, name_of, things_among, withdraw, without_updates
+from .withdrawals import name_of, things_among
 
 if TYPE_CHECKING:
     from .detach import Detachment
 
-_FEWEST_OF_MANY = 4
 _NAMES_SHOWN = 5
-_DROPPED = "The source no longer has it, or no longer lets it move"
 
 
 class Migration:
@@ -66,7 +64,6 @@ class Migration:
         self._terms = explain(context, self._items)
         keep_out_of_git(context, ledger, self._items)
         self._bans = Bans(context, resources, {item.claim for item in self._items})
-        self._decided: list[Item] = []
         self._doubts = sources.doubts(context.setup)
         # For each source from which nothing is withdrawn, why not.
         self.stopped = {tool: doubt for tool, doubt in self._doubts.items() if doubt == GONE}
@@ -100,22 +97,15 @@ class Migration:
         return detachments
 
     def plan(self) -> Plan:
-        decisions = self._decide()
-        if stops := self._stops(decisions):
-            self._stop(stops, decisions)
-            decisions = self._decide()
+        losses = self._decide()
+        if stops := {tool: cause for tool, cause in losses.stops().items() if tool not in self.stopped}:
+            self._stop(stops, losses)
+            losses = self._decide()
         self._findings += [self._sources.finding(tool, GONE) for tool, why in self.stopped.items() if why == GONE]
-        comparer, paths = self._reconciler.comparer, self._context.paths
-        losses = [(thing, self._cause(thing)) for thing in self._withdrawn(decisions)]
-        losses += [(thing, "The source has another in its place") for thing in self._overwritten(decisions)]
-        losses += [(thing, "Another takes its place") for thing in self._things(taken_over(self._context, decisions))]
-        more = [withdraw(thing, cause, comparer, paths) for thing, cause in losses]
-        more += kept_for_users_servers(self._reconciler, decisions)
-        if more:
-            decisions = self._decide(more)
+        decisions = (self._decide(more) if (more := losses.safeguards()) else losses).decisions
         claims = claims_in(decisions.records)
         added = decisions.records.keys() - self._reconciler.ledger.records.keys()
-        growing = {thing.claim.resource for thing in things_among(added, decisions.records, paths)}
+        growing = {thing.claim.resource for thing in things_among(added, decisions.records, self._context.paths)}
         sources = self._sources.after_migration(self._context.setup, claims, self.stopped, growing)
         findings = [*decisions.findings, *self._findings]
         unmigrated = self._context.setup.findings_of_unmigrated if "permissions" in self._resources else []
@@ -163,7 +153,7 @@ class Migration:
         claims = () if key in self._bans.keys else self._context.history.claims_on(key)
         return sorted(claim for claim in claims if not is_companys(claim) and self._keeps(claim))
 
-    def _decide(self, more: Sequence[Item] = ()) -> Decisions:
+    def _decide(self, more: Sequence[Item] = ()) -> Losses:
         context, kept = self._context, self._kept_by_sources
         items = [*placed(self._items, kept, context, self._reconciler.comparer), *self._bans.items]
         items += given_back(self._items, kept, context, self._resources)
@@ -177,8 +167,9 @@ class Migration:
         )
         items += [item for detachment in self._detachments for item in detachment.items(self._resources)]
         items += still_hidden(self._context, ledger, self._items, lambda it: self._is_in_scope(it) and self._keeps(it))
-        self._decided = items
-        return self._reconciler.decide(Wanted(self._keeps, [*items, *more], self._bans.keys, self._runtime))
+        decisions = self._reconciler.decide(Wanted(self._keeps, [*items, *more], self._bans.keys, self._runtime))
+        doubts = {tool: doubt for tool, doubt in self._doubts.items() if tool not in self.stopped}
+        return Losses(context, self._reconciler, self._bans, self._old_home, doubts, items, decisions)
 
     def _runtime(self, claims: Collection[Claim]) -> list[Artifact]:
         return runtime_files(self._context.paths) if any(claim.resource in self._resources for claim in claims) else []
@@ -193,81 +184,13 @@ class Migration:
             artifact = detachment.change(artifact, claim)
         return artifact
 
-    def _things(self, keys: Iterable[Key]) -> list[Thing]:
-        return things_among(keys, self._reconciler.ledger.records, self._context.paths)
-
-    def _withdrawn(self, decisions: Decisions) -> list[Thing]:
-        gone = (key for key in decisions.removals if self._in_the_new_home(key) not in decisions.records)
-        ledger, comparer = self._reconciler.ledger, self._reconciler.comparer
-        items = [*self._decided, *kept_for_users_servers(self._reconciler, decisions)]
-        things = without_updates(self._things(gone), self._decided)
-        things += lone_settings(decisions.removals, ledger.records, items, comparer, self._context.paths)
-        return [thing for thing in things if thing.claim.repository not in ledger.removed]
-
-    def _in_the_new_home(self, key: Key) -> Key:
-        if key.kind == NODE or self._old_home == self._options.home:
-            return key
-        part = Part(key, self._reconciler.comparer.document(key).get(key))
-        return rewritten(part, moving(self._old_home, self._options.home)).key
-
-    def _overwritten(self, decisions: Decisions) -> list[Thing]:
-        """What a source that is not the one we know would write over. That is no mere update."""
-        writes = (it for it in decisions.writes if it.actual.digest in it.written and it.wanted not in it.written)
-        doubted = {
-            tool for tool, doubt in self._doubts.items() if doubt not in (GONE, MOST) and tool not in self.stopped
-        }
-        return (
-            [it for it in self._things(write.artifact.key for write in writes) if it.claim.tool in doubted]
-            if doubted
-            else []
-        )
-
-    def _cause(self, thing: Thing) -> str:
-        if thing.claim in self._bans.claims or not self._bans.keys.isdisjoint(thing.keys):
-            return "The policy forbids it"
-        if opt_in := next(filter(self._options.withdraws, thing.claim.opt_ins), None):
-            return f"{opt_in} is false"
-        return _DROPPED if thing.claim.tool else "It is no longer listed"
-
-    def _stops(self, decisions: Decisions) -> dict[str, str]:
-        if self._options.removal_stopped is not None:
-            return {tool: cause for tool, cause in self._options.removal_stopped.items() if cause != GONE}
-        if self._options.confirm_removal:
-            return {}
-        dropped = self._dropped(decisions)
-        # On a new laptop every path changes, and the tool may well have been set up anew.
-        overwritten = self._overwritten(decisions) if self._old_home == self._options.home else []
-        affected = {thing.claim.tool for thing in (*dropped, *overwritten)} - self.stopped.keys()
-        counts, totals = _sizes(dropped), _sizes(self._things(self._reconciler.ledger.records) if dropped else ())
-        return {
-            tool: self._doubts.get(tool, MOST)
-            for tool in sorted(affected)
-            if tool in self._doubts or _is_most(counts[tool], totals[tool])
-        }
-
-    def _dropped(self, decisions: Decisions) -> list[Thing]:
-        """What nobody asked to have removed. The agy-migrate script's work has the whole folder for its origin."""
-        folders = {os.path.realpath(location.folder) for location in self._options.locations.values()}
-        return [
-            it for it in self._withdrawn(decisions) if self._cause(it) == _DROPPED and it.claim.origin not in folders
-        ]
-
-    def _stop(self, stops: Mapping[str, str], decisions: Decisions) -> None:
-        overwritten, dropped = self._overwritten(decisions), self._dropped(decisions)
+    def _stop(self, stops: Mapping[str, str], losses: Losses) -> None:
         for tool, cause in stops.items():
-            names = [name_of(it, self._reconciler.comparer) for it in dropped if it.claim.tool == tool]
+            names = [name_of(it, self._reconciler.comparer) for it in losses.dropped if it.claim.tool == tool]
             finding = self._sources.finding(tool, cause, some(names, _NAMES_SHOWN))
             self._findings.append(finding)
-            protected: set[Key] = {key for thing in overwritten if thing.claim.tool == tool for key in thing.keys}
+            protected = {key for thing in losses.overwritten if thing.claim.tool == tool for key in thing.keys}
             for item in self._items:
                 if any(artifact.key in protected for artifact in item.artifacts):
                     item.hold_back(finding.reason)
         self.stopped.update(stops)
-
-
-def _sizes(things: Iterable[Thing]) -> Counter[str]:
-    return Counter(thing.claim.tool for thing in things if APPLY_PERMISSIONS not in thing.claim.opt_ins)
-
-
-def _is_most(count: int, total: int) -> bool:
-    return (count >= _FEWEST_OF_MANY and count * 2 > total) or count == total > 1
