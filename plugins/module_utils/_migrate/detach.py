@@ -15,6 +15,7 @@ from .._agy.paths import Paths
 from .._base.errors import UnreadableError
 from .._base.files import MAX_FOLDER_DEPTH, MIB, describe, is_within, list_folder
 from .._base.secrets import is_credential_file
+from .._base.text import some
 from .._model.artifacts import Artifact, Claim, Copy, File, Item, Link, Scratch
 from .._model.findings import ADAPTED, Finding, Reason, Subject, with_differences
 from .._model.options import Options
@@ -94,7 +95,7 @@ class Detachment:
         if path not in self._copies:
             self._copies[path] = list(self._walk(path, path, ()))
         links = [it for it in self._copies[path] if isinstance(it, Link) and is_within(it.target, self._folder)]
-        names = ", ".join(it.target[len(self._folder) + 1 :] for it in links[:5])
+        names = some([it.target[len(self._folder) + 1 :] for it in links], 5)
         reason = with_differences([*[CREDENTIALS_LINKED.saying(names=names)] * bool(links), COPIED.saying(copy=copy)])
         # As supports, so that a file which the user has changed in the copy holds nothing else back.
         return Item(claim, [Finding(subject, reason, copy)], [], [readme, *self._copies[path]])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from .._base.text import some
 from .._convert import glossary
 from .._convert.skill import name_skills
 from .._model.artifacts import Item
@@ -34,9 +35,8 @@ def explain(context: Context, items: Iterable[Item]) -> set[PageEntry]:
 
 
 def _amended(finding: Finding, names: list[str]) -> Finding:
-    shown = ", ".join(names[:_NAMES_SHOWN]) + "…" * (len(names) > _NAMES_SHOWN)
     return finding.differing(
-        *([NAMES_EXPLAINED.saying(names=shown)] if names else []),
+        *([NAMES_EXPLAINED.saying(names=some(names, _NAMES_SHOWN))] if names else []),
         *([RUNS_CLAUDE] if glossary.runs_claude(finding.text) else []),
     )
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from .._base.errors import UnreadableError
 from .._base.files import is_within, list_folder
 from .._base.secrets import is_credential_file
+from .._base.text import some
 from .._convert.skill import ignored_fields, lost_limits, not_among, skill_files, with_paths_from
 from .._model.artifacts import Artifact, Item, Link, member
 from .._model.findings import (
@@ -27,7 +28,7 @@ from .._model.findings import (
 from .._model.setup import Skill, SkillFolder
 from .common.context import Context, Translation
 from .common.destination import Destination
-from .common.skill_names import generated_folder, listed, lost_switches, needs_repair, skill_names
+from .common.skill_names import listed, lost_switches, repaired_folder
 
 REPAIRED = Reason(
     "skill_repaired",
@@ -57,11 +58,8 @@ def _of_folder(context: Context, destination: Destination, folder: SkillFolder) 
     linked, excluded = [], set(folder.passed_over)
     for skill in folder.skills:
         yield from lost_limits(_subject(skill), skill.document)
-        name = context.once(skill_names)[folder.project, skill.path]
-        target = f"{destination.folder}/skills/{name}"
-        if needs_repair(skill, name):
-            is_shared = bool(folder.project and folder.shares_agys_folder)
-            copy = generated_folder(context, destination, name, is_shared=is_shared)
+        target = f"{destination.folder}/skills/{os.path.basename(skill.path)}"
+        if copy := repaired_folder(context, folder, skill):
             yield listed(destination, _repaired(destination, skill, folder.tool, copy))
         elif os.path.lexists(target) and not context.history.made_folder(target):
             yield Finding(
@@ -114,7 +112,7 @@ def _repaired(destination: Destination, skill: Skill, tool: str, target: str) ->
     links: list[Artifact] = [
         Link(f"{target}/{it}", destination.reference(f"{skill.path}/{it}", target)) for it in others
     ]
-    differences += [STRAY_LINKS.saying(names=", ".join(left_out[:5]))] if left_out else []
+    differences += [STRAY_LINKS.saying(names=some(left_out, 5))] if left_out else []
     differences += lost_switches(skill)
     reason = with_differences(
         [REPAIRED, *([RENAMED.saying(name=f"/{name}")] if name != skill.name else []), *differences]

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .._agy import shapes
-from .._agy.limits import BYTES_PER_TOKEN, RULE_BUDGET_BYTES
+from .._agy.limits import BYTES_PER_TOKEN
 from .._agy.paths import PLAIN_RULES, PLUGIN_MANIFESTS, WORKSPACE_FOLDER
 from .._agy.shape import OBJECT, Flaw
 from .._base.files import is_within
 from .._base.git import find_root
 from .._formats.values import as_map, as_text
 from .._model.findings import INVALID, OTHER, Reason, Subject
-from .._resources.common.budget import OVER_BUDGET
+from .._resources.common.budget import over_budget
 from .hooks import check_hooks
 from .inspection import Inspection, Loadable, Scope, file_subject
 from .programs import commands_in
@@ -65,12 +65,8 @@ class Layout:
             scope = Scope(f"{project}/{WORKSPACE_FOLDER}", project)
             self._check_plain_rules(scope, project, scope.folder)
             self._check_scope(scope)
-        for project in ("", *projects):
-            if (size := self._always_on_bytes(project)) > RULE_BUDGET_BYTES:
-                subject = Subject("memory", "rules", "always-on rules", project or paths.config)
-                inspection.report(subject, OVER_BUDGET.saying(size=size))
-                if not project:
-                    break
+        for finding in over_budget({it: self._always_on_bytes(it) for it in ("", *projects)}, paths):
+            inspection.report(finding.subject, finding.reason)
 
     def always_on_tokens(self) -> int:
         return self._always_on_bytes("") // BYTES_PER_TOKEN

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 from ..._agy.limits import MAX_LOADED_RULE_BYTES, MAX_RULE_BYTES, RULE_BUDGET_BYTES
-from ..._agy.paths import PLAIN_RULES, WORKSPACE_FOLDER
+from ..._agy.paths import PLAIN_RULES, WORKSPACE_FOLDER, Paths
 from ..._base.errors import UnreadableError
 from ..._base.files import encode_text, list_folder, read_text
 from ..._convert import glossary
@@ -37,6 +37,16 @@ class _Rule(NamedTuple):
     origin: str
 
 
+def over_budget(totals: Mapping[str, int], paths: Paths) -> list[Finding]:
+    """Takes the bytes that load in each project and, under "", anywhere. If those are too many, one finding does."""
+    places = [_GLOBAL] if totals[_GLOBAL] > RULE_BUDGET_BYTES else totals
+    return [
+        Finding(Subject("memory", "rules", "always-on rules", it or paths.config), OVER_BUDGET.saying(size=totals[it]))
+        for it in places
+        if totals[it] > RULE_BUDGET_BYTES
+    ]
+
+
 class Budget:
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -45,38 +55,27 @@ class Budget:
         self._rules: dict[str, list[_Rule]] = defaultdict(list)
         self._count_what_is_there()
         self._count_instructions()
-        self._sizes = {place: sum(rule.size for rule in rules) for place, rules in self._rules.items()}
+        sizes = {place: sum(rule.size for rule in rules) for place, rules in self._rules.items()}
+        self._totals = {place: size + (sizes[_GLOBAL] if place else 0) for place, size in sizes.items()}
 
     def room(self, project: str) -> int:
         """What is left for notes in one project or, with "", in all at once."""
-        in_projects = (size for place, size in self._sizes.items() if place != _GLOBAL)
-        own = self._sizes.get(project, 0) if project else max(in_projects, default=0)
-        return RULE_BUDGET_BYTES - glossary.MAX_BYTES - self._sizes[_GLOBAL] - own
+        total = self._totals.get(project, self._totals[_GLOBAL]) if project else max(self._totals.values())
+        return RULE_BUDGET_BYTES - glossary.MAX_BYTES - total
 
-    def _overdrawn(self) -> dict[str, int]:
-        common = self._sizes[_GLOBAL]
-        totals = {place: size + (common if place else 0) for place, size in self._sizes.items()}
-        return (
-            {_GLOBAL: common}
-            if common > RULE_BUDGET_BYTES
-            else {place: size for place, size in totals.items() if size > RULE_BUDGET_BYTES}
-        )
-
-    def findings(self) -> Iterator[Finding]:
-        for place, size in self._overdrawn().items():
-            subject = Subject("memory", "rules", "always-on rules", place or self._context.paths.config)
-            yield Finding(subject, OVER_BUDGET.saying(size=size))
+    def findings(self) -> list[Finding]:
+        return over_budget(self._totals, self._context.paths)
 
     def shrunk(self) -> set[str]:
         """The sources of the rules that agy gives up first."""
         origins = set()
-        for place, size in self._sizes.items():
+        for place, total in self._totals.items():
             rules = [*self._rules[place], *(self._rules[_GLOBAL] if place else ())]
-            excess = size + (self._sizes[_GLOBAL] if place else 0) - RULE_BUDGET_BYTES
-            for rule in sorted(rules, reverse=True) if excess > 0 else ():
-                if excess > 0:
-                    origins.add(rule.origin)
-                excess -= rule.size
+            for rule in sorted(rules, reverse=True):
+                if total <= RULE_BUDGET_BYTES:
+                    break
+                origins.add(rule.origin)
+                total -= rule.size
         return origins
 
     def _count_what_is_there(self) -> None:

@@ -8,9 +8,10 @@ from dataclasses import replace
 from ..._convert.skill import name_skills, works_as_it_is
 from ..._model.artifacts import Item, member
 from ..._model.findings import ADAPTED, Reason
-from ..._model.setup import Command, Project, Skill
+from ..._model.setup import Command, Plugin, Project, Skill, SkillFolder
 from .context import Context
 from .destination import Destination, by_project
+from .server_names import plugin_folders
 
 SHOWN_EVERYWHERE = Reason(
     "shown_everywhere", ADAPTED, "It is off in {projects}. agy has no such switch, so it is offered there too."
@@ -33,8 +34,24 @@ def skill_names(context: Context) -> dict[tuple[Project | None, str], str]:
     return names
 
 
-def needs_repair(skill: Skill, name: str) -> bool:
-    return name != os.path.basename(skill.path) or not works_as_it_is(skill.document, name)
+def repaired_folder(context: Context, folder: SkillFolder, skill: Skill) -> str | None:
+    """Where the repaired copy of a skill goes. None for one that agy loads where it is."""
+    name = context.once(skill_names)[folder.project, skill.path]
+    if name == os.path.basename(skill.path) and works_as_it_is(skill.document, name):
+        return None
+    is_shared = bool(folder.project and folder.shares_agys_folder)
+    return generated_folder(context, Destination(context, folder.project), name, is_shared=is_shared)
+
+
+def plugin_folder(context: Context, plugin: Plugin) -> str:
+    name = context.once(plugin_folders)[plugin.project, plugin.id]
+    return f"{Destination(context, plugin.project).folder}/plugins/{name}"
+
+
+def plugin_skills(context: Context, plugin: Plugin) -> list[tuple[Skill, str]]:
+    """Each with the folder that it goes to."""
+    names = name_skills(plugin.skills, ())[0]
+    return [(skill, f"{plugin_folder(context, plugin)}/{_USUAL}/{name}") for skill, name in zip(plugin.skills, names)]
 
 
 def generated_folder(context: Context, destination: Destination, name: str, *, is_shared: bool = False) -> str:

@@ -9,6 +9,7 @@ from ..._agy.paths import WORKSPACE_FOLDER
 from ..._base.errors import UnreadableError
 from ..._base.files import MAX_FOLDER_DEPTH, MIB, describe, is_within, list_folder, too_many
 from ..._base.secrets import is_credential_file
+from ..._base.text import some
 from ..._model.artifacts import Copy, Link, Node
 from ..._model.findings import ADAPTED, Reason
 from ..._model.setup import Plugin
@@ -45,9 +46,7 @@ class PluginFiles:
     @property
     def differences(self) -> list[Reason]:
         lists = ((LINKED, self._linked), (LEFT_OUT, self._left_out))
-        return [
-            reason.saying(names=", ".join(names[:5]) + ("…" if names[5:] else "")) for reason, names in lists if names
-        ]
+        return [reason.saying(names=some(names, 5)) for reason, names in lists if names]
 
     def _take_folder(self, below: str, real: str, above: tuple[str, ...]) -> None:
         if len(above) >= MAX_FOLDER_DEPTH:
