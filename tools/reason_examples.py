@@ -72,6 +72,7 @@ _OWN: dict[str, dict[str, object]] = {
     "not_writable": {"path": "~/src/shop/.agents"},
     "only_global": {"key": "statusLine"},
     "open_to_others": {"mode": "0644"},
+    "other_source_folder": {"variable": "CLAUDE_CONFIG_DIR", "tool": "claude"},
     "plugin_file_kept": {"name": "debug.log"},
     "program_not_found": {"name": "uvx"},
     "project_moved": {"old": "~/src/store"},

@@ -11,7 +11,7 @@ options:
   home:
     description:
       - The home to work on. By default, that of the user who runs the module. That user must own it.
-      - When it is set, E(CLAUDE_CONFIG_DIR) and E(CODEX_HOME) are ignored.
+      - When it is set, E(CLAUDE_CONFIG_DIR) and E(CODEX_HOME) count only if that home's shell profiles set them.
       - In the other options, V(~) and relative paths start from this home.
     type: str
   agy_path:
@@ -38,13 +38,13 @@ options:
     choices: [claude, codex]
     default: [claude]
   codex_dir:
-    description: Codex's folder. By default E(CODEX_HOME), else C(~/.codex).
+    description: Codex's folder. By default E(CODEX_HOME), also from a shell profile, else C(~/.codex).
     type: str
   codex_managed_dir:
     description: The folder of Codex's system-wide settings. By default C(/etc/codex).
     type: str
   claude_dir:
-    description: Claude Code's folder. By default E(CLAUDE_CONFIG_DIR), else C(~/.claude).
+    description: Claude Code's folder. By default E(CLAUDE_CONFIG_DIR), also from a shell profile, else C(~/.claude).
     type: str
   claude_managed_dir:
     description:

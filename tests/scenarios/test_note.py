@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.support.home import markdown
+from tests.support.home import SETTINGS, markdown
 from tests.support.sample import SECRET, furnish
 
 NOTE = ".gemini/MIGRATION.md"
@@ -95,3 +95,11 @@ def test_names_stay_text_and_the_page_stays_one_page(home):
 def test_a_home_in_which_nothing_moves_gets_no_note(home):
     home.state(mcpServers={"a": {"type": "ws", "url": "wss://a.test"}})
     assert not home.apply(only="mcp")["changed"]
+
+
+def test_it_promises_no_question_to_a_user_whose_agy_may_not_ask(home):
+    home.write(SETTINGS, {"toolPermission": "always-proceed"})
+    home.settings(permissions={"allow": ["Bash(make test)", "Bash(TOKEN=1 deploy)"]})
+    details = [it["detail"] for it in home.apply()["findings"]]
+    assert "agy's mode decides whether you are asked" in sections(home)["Stayed behind"]
+    assert not any(claim in text for text in (home.text(NOTE), *details) for claim in ("asks before", "will ask"))

@@ -123,10 +123,23 @@ def test_rollback_removes_its_work_too(home, before_the_script, app, first):
     assert home.snapshot() == before_the_script
 
 
-def test_a_token_is_still_fixed_after_the_user_added_a_server(home, app):
+def test_a_server_still_gets_its_headers_after_the_user_added_another(home, app):
     later(home.merge(MCP, mcpServers={"new": {"command": "new"}}))
     home.apply()
-    assert OLD_TOKEN not in home.text(MCP)
+    assert home.json(MCP)["mcpServers"]["web"]["headers"] == {"Key": NEW_TOKEN}
+
+
+@pytest.mark.parametrize("script_ran_again", [False, True])
+def test_a_token_changed_only_in_agy_stays_until_the_user_deletes_the_server(home, app, script_ran_again):
+    edited = home.merge(MCP, mcpServers={"gh": {"env": {"GH_TOKEN": "the-users-own"}}})
+    home.merge(f"{STATE}/manifest.json", runs=[{}, {}]) if script_ran_again else later(edited)
+    assert home.apply().reason("gh") == "edited"
+    servers = home.json(MCP)["mcpServers"]
+    assert (servers.pop("gh")["env"]["GH_TOKEN"], home.mode(MCP)) == ("the-users-own", 0o600)
+
+    home.write(MCP, {"mcpServers": servers})
+    home.apply()
+    assert home.json(MCP)["mcpServers"]["gh"]["env"]["GH_TOKEN"] == NEW_TOKEN
 
 
 @pytest.mark.parametrize("edit", [{"disabled": True}, {"command": "/opt/gh"}, {"env": {"HOST": "b"}}])
@@ -154,3 +167,9 @@ def test_a_manifest_cannot_lead_a_removal_elsewhere(home, app):
     home.merge(f"{STATE}/manifest.json", files=[str(diary)], trees=[str(diary.parent)], symlinks=[str(diary)])
     home.roll_back()
     assert diary.exists()
+
+
+def test_the_file_is_made_private_even_if_every_server_in_it_stays(home, app):
+    home.write(".claude.json", {"mcpServers": {"gh": {"command": "gh", "env": {"GH_TOKEN": NEW_TOKEN}}}})
+    later(home.write(MCP, {"mcpServers": {"gh": {"command": "gh", "env": {"GH_TOKEN": OLD_TOKEN}}}}, 0o644))
+    assert (home.apply().reason("gh"), home.mode(MCP)) == ("edited", 0o600)

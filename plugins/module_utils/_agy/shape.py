@@ -35,7 +35,7 @@ def of_type(kind: type, name: str) -> Shape:
 
 
 def one_of(*choices: str) -> Shape:
-    return holds(lambda value: value in choices, f"is not {' or '.join(choices)}")
+    return holds(lambda value: value in choices, f"is not {' or '.join(it or 'empty' for it in choices)}")
 
 
 def matching(pattern: str, problem: str) -> Shape:

@@ -132,19 +132,29 @@ SETTINGS = record(
         ),
     }
 )
+
+
+def _with_values(entries: dict[str, Any], place: str) -> Iterator[Flaw]:
+    """In YAML, a key with nothing after it is null, which a record tolerates."""
+    return (Flaw(f"{place}.{name}", "has no value") for name, value in entries.items() if value is None)
+
+
 # What a policy gives everyone.
 COMPANY = record(
     {
-        "mcp_servers": map_of(SERVER),
-        "settings": record(
-            {
-                "toolPermission": one_of("request-review", "proceed-in-sandbox", "strict", "always-proceed"),
-                "agentMode": one_of("", "accept-edits", "plan", "auto"),
-                **dict.fromkeys(("enableTerminalSandbox", "allowNonWorkspaceAccess"), FLAG),
-                "permissions": never("is shared with the user: use deny_rules and allow_rules"),
-                "trustedWorkspaces": never("is the user's own list"),
-                "hooks": never("is only read from hooks.json"),
-            }
+        "mcp_servers": in_turn(_with_values, map_of(SERVER)),
+        "settings": in_turn(
+            _with_values,
+            record(
+                {
+                    "toolPermission": one_of("request-review", "proceed-in-sandbox", "strict", "always-proceed"),
+                    "agentMode": one_of("", "accept-edits", "plan", "auto"),
+                    **dict.fromkeys(("enableTerminalSandbox", "allowNonWorkspaceAccess"), FLAG),
+                    "permissions": never("is shared with the user: use deny_rules and allow_rules"),
+                    "trustedWorkspaces": never("is the user's own list"),
+                    "hooks": never("is only read from hooks.json"),
+                }
+            ),
         ),
     }
 )

@@ -202,6 +202,16 @@ class Repository:
         fields = self._run("check-ignore", "-z", "-v", "-n", *options, "--stdin", stdin=names).split("\0")
         return zip(paths, fields[0::4], fields[2::4])
 
+    @property
+    def may_have_stashes(self) -> bool:
+        return any(os.path.exists(f"{self._common_dir}/{it}") for it in ("logs/refs/stash", "reftable"))
+
+    def untracked_in_stashes(self) -> Iterator[set[str]]:
+        """For each stash, the files of its third parent."""
+        for parents in map(str.split, self._run("stash", "list", "--format=%P", "--no-show-signature").splitlines()):
+            names = self._run("ls-tree", "-r", "-z", "--name-only", parents[2]).split("\0") if parents[2:] else ()
+            yield {f"{self.root}/{name}" for name in names}
+
     def index(self) -> dict[str, Tracked]:
         """All that git tracks, by relative path."""
         entries = (entry.partition("\t") for entry in self._run("ls-files", "-z", "-t", "--stage").split("\0")[:-1])

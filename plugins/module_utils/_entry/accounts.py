@@ -10,6 +10,7 @@ from pwd import getpwuid, struct_passwd
 from typing import Any
 
 from .._agy.paths import Paths
+from .._base.profiles import Profiles
 from .._sources.table import TOOLS
 
 EVERYONE = "all"
@@ -46,9 +47,15 @@ def accounts_with_setup(
         if uid < min_uid or any(fnmatchcase(name, pattern) for pattern in exclude) or not _is_person(entry):
             continue
         is_seen = any(map(os.path.lexists, (Paths(home).state, *(f"{home}/{sign}" for sign in signs))))
+        is_seen = is_seen or _names_a_folder(Profiles(home))
         if is_seen or not os.access(home, os.X_OK):
             by_uid.setdefault(uid, {"name": name, "uid": uid, "home": home, "confirmed": is_seen})
     return sorted(by_uid.values(), key=lambda account: str(account["name"]))
+
+
+def _names_a_folder(profiles: Profiles) -> bool:
+    paths = (it.path for name, tool in TOOLS.items() for it in profiles.settings(tool.variable, name))
+    return any(not path or os.path.isdir(path) for path in paths)
 
 
 def _is_person(entry: struct_passwd) -> bool:

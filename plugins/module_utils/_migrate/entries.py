@@ -60,4 +60,4 @@ def renew_pages(context: Context, reconciler: Reconciler, decisions: Decisions, 
         is_followed = set(entry.tools) <= set(read[entry.resource]).difference(stopped)
         return is_needed or not is_followed or is_outside_roots(options, entry)
 
-    return with_pages(reconciler, decisions, read, entries, stays, expects_more=options.removal_stopped is not None)
+    return with_pages(reconciler, decisions, read, entries, stays, expects_more=options.is_step_of_a_plan)

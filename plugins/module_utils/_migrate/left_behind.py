@@ -23,26 +23,29 @@ _NAMES_SHOWN = 5
 
 
 def left_behind(options: Options, recorded: Ledger, resources: Mapping[str, Resource], tool: str) -> list[str]:
-    """A sentence for each kind. It comes from a plan that follows this one source, detached or not."""
-    is_detached = any(it.is_detached for (name, _), it in recorded.sources.items() if name == tool)
+    """A sentence for each kind. It comes from plans that follow this one source, each resource in the state it has."""
+    detached = {resource for (name, resource), it in recorded.sources.items() if name == tool and it.is_detached}
     followed = {key: it._replace(is_detached=False) for key, it in recorded.sources.items()}
     # The path leads to no agy, so none is started, and agents keep the tool names that they have.
-    asked = replace(
-        options,
-        state="detached" if is_detached else "present",
-        agy_path=os.devnull,
-        policy=replace(options.policy, fail_on_lost_guardrail=False, min_agy_version=None),
-    )
-    try:
-        run = plan_run(asked, replace(recorded, records=dict(recorded.records), sources=followed), resources)
-    except MigrationError as error:
-        return [f"What is left in it could not be checked. {error}"]
+    policy = replace(options.policy, fail_on_lost_guardrail=False, min_agy_version=None)
+    options = replace(options, agy_path=os.devnull, policy=policy)
+    findings: list[Finding] = []
+    changed: Counter[str] = Counter()
+    for state in ("detached", "present"):
+        if chosen := {name: it for name, it in resources.items() if (name in detached) == (state == "detached")}:
+            ledger = replace(recorded, records=dict(recorded.records), sources=followed)
+            try:
+                run = plan_run(replace(options, state=state), ledger, chosen)
+            except MigrationError as error:
+                return [f"What is left in it could not be checked. {error}"]
+            findings += run.plan.findings
+            changed += _not_current(run, tool)
     others = [os.path.realpath(it.folder) for name, it in run.context.options.locations.items() if name != tool]
     groups: dict[str, list[str]] = {}
-    for finding in run.plan.findings:
+    for finding in dict.fromkeys(findings):
         if _could_move(finding, options) and not any(is_within(finding.subject.source, it) for it in others):
             groups.setdefault(finding.reason.option or finding.reason.code, []).append(finding.subject.name)
-    stale = [f"{resource} ({count})" for resource, count in _not_current(run, tool).items()]
+    stale = [f"{resource} ({count})" for resource, count in changed.items()]
     return [
         *([f"Not migrated, or changed since: {', '.join(stale)}."] if stale else []),
         *(f"Left behind ({cause}): {some(names, _NAMES_SHOWN)}." for cause, names in groups.items()),

@@ -24,6 +24,7 @@ from .entries import Reading, renew_pages
 from .installed import earlier_home, kept_up, moving
 from .losses import Losses
 from .mode import with_asking_mode
+from .moves import with_followed
 from .pages import is_page
 from .policy import Bans
 from .privacy import keep_out_of_git, still_hidden
@@ -31,6 +32,7 @@ from .registration import register
 from .rewriting import rewritten
 from .runtime import runtime_files
 from .sources import GONE, MOST, Sources
+from .stashes import STASHED, stashed_projects
 from .team import give_way, unless_converted
 from .terms import explain
 from .withdrawals import name_of, things_among
@@ -63,6 +65,9 @@ class Migration:
         give_way(context, self._reconciler.comparer, self._items)
         self._terms = explain(context, self._items)
         keep_out_of_git(context, ledger, self._items)
+        self._stashed = stashed_projects(ledger, context.repositories)
+        for item in (it for it in self._items if it.claim.repository in self._stashed):
+            item.hold_back(STASHED.saying(project=item.claim.repository))
         self._bans = Bans(context, resources, {item.claim for item in self._items})
         self._doubts = sources.doubts(context.setup)
         # For each source from which nothing is withdrawn, why not.
@@ -110,6 +115,7 @@ class Migration:
         findings = [*decisions.findings, *self._findings]
         unmigrated = self._context.setup.findings_of_unmigrated if "permissions" in self._resources else []
         findings += self._findings_of_readers(findings)
+        findings = with_followed(findings, decisions.records, self._reconciler.ledger, self._reconciler.comparer)
         decisions = self._with_pages(decisions._replace(findings=findings), unmigrated)
         plan = self._reconciler.plan(decisions, sources)
         is_whole = len(self._resources) == len(RESOURCES)
@@ -140,7 +146,7 @@ class Migration:
         cause = self.stopped.get(claim.tool)
         # However many allow rules go, that only takes access away.
         is_stopped = cause is not None and not (cause == MOST and APPLY_PERMISSIONS in claim.opt_ins)
-        return is_stopped or self._is_detached(claim)
+        return is_stopped or self._is_detached(claim) or claim.repository in self._stashed
 
     def _keeps(self, claim: Claim) -> bool:
         removed = self._reconciler.ledger.removed

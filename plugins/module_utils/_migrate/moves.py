@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -13,14 +13,19 @@ from .._base.errors import MigrationError, UnreadableError
 from .._base.files import ancestry, is_refused, is_within
 from .._base.git import EXCLUDE_FILE, GitUnavailableError, Repositories, listed_worktrees
 from .._model.artifacts import LINE, NODE, Claim, Key
-from .._model.findings import ADAPTED, OTHER, Finding, Reason, Subject
+from .._model.findings import ADAPTED, HELD, OTHER, PROJECT_GONE, UNSUPPORTED, UNTRUSTED, Finding, Reason, Subject
+from .._model.history import Record
 from .._model.options import FOLLOWED
 from .._reconcile.comparer import Comparer
 from .._reconcile.ledger import Ledger
 from .._reconcile.nodes import FOLDER
 from .._sources.setup import Setup
+from .withdrawals import REMOVED, Thing, name_of
 
 PROJECT_MOVED = Reason("project_moved", ADAPTED, "It was at {old}. What was migrated there has followed it.")
+FOLLOWED_PROJECT = Reason(
+    "followed_project", ADAPTED, "It moved with its project, and stays as it is until the source tool trusts {project}."
+)
 
 # Access is granted to a path, and does not follow a folder to another one.
 _BY_PATH = ("trust", "permissions")
@@ -40,6 +45,48 @@ def follow_moves(ledger: Ledger, setup: Setup | None, repositories: Repositories
         elif search.was_removed():
             removed.add(project)
     return replace(ledger, removed=frozenset(removed)), findings
+
+
+def with_followed(
+    findings: list[Finding], records: Mapping[Key, Record], ledger: Ledger, comparer: Comparer
+) -> list[Finding]:
+    """The source has such an item in a project that is gone or not trusted, but agy has it all the same."""
+    present = defaultdict(list)
+    for key, record in records.items() if ledger.moves else ():
+        for claim in (it for it in record.claims if FOLLOWED in it.opt_ins and key.kind != LINE):
+            with suppress(UnreadableError):
+                if comparer.look(key).digest:
+                    present[_identity(claim, key, comparer)].append(claim.project)
+
+    def amended(finding: Finding) -> Finding:
+        resource, _kind, name, source, _guardrail = finding.subject
+        identities = [(source, ""), (source, name), ("", name)]
+        if resource == "skills" and finding.reason.code == UNTRUSTED.code:
+            # agy is pointed at the folder of skills.
+            identities.append((os.path.dirname(os.path.dirname(source)), ""))
+        for project in (project for it in identities for project in present.get((resource, *it), ())):
+            # One file has the servers of all projects.
+            reasons = [it.saying(project=place) for it in (PROJECT_GONE, UNTRUSTED) for place in places(project)]
+            if resource != "mcp" or is_within(source, project) or finding.reason in reasons:
+                return finding._replace(reason=FOLLOWED_PROJECT.saying(project=project))
+        return finding
+
+    def is_missing(reason: Reason) -> bool:
+        return reason.outcome in (HELD, UNSUPPORTED) and reason.code != REMOVED.code
+
+    def places(project: str) -> list[str]:
+        moves = ((old, new) for new, earlier in ledger.moves.items() if is_within(project, new) for old in earlier)
+        return [project, *(old + project.removeprefix(new) for old, new in moves)]
+
+    return [amended(it) if present and is_missing(it.reason) else it for it in findings]
+
+
+def _identity(claim: Claim, key: Key, comparer: Comparer) -> tuple[str, str, str]:
+    """An item's resource, and the source, the name or both by which a finding knows it."""
+    if claim.resource == "plugins":
+        return claim.resource, "", os.path.basename(claim.origin)
+    is_one_of_many = claim.resource in ("mcp", "hooks")
+    return claim.resource, claim.origin, name_of(Thing(claim, [key]), comparer) if is_one_of_many else ""
 
 
 class _Search:

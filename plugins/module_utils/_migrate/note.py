@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from .._base.text import some
 from .._formats.values import printable
 from .._model.findings import RENAMED, SHADOWED, SWITCHED_OFF, Finding
 
@@ -18,6 +19,7 @@ _SECTIONS = {TO_DO: 20, UNBLOCKED: 30, NEW_NAMES: 15, DIFFERENT: 10, LEFT: 15}
 
 _ASKS_FOR_ACTION = ("sign_in_again", "needs_variables", "settings_env", "rules_over_budget")
 _NAMES_SHOWN = 8
+_NOT_APPROVED = "It is not approved in agy, so agy's mode decides whether you are asked."
 _NOTHING = "Nothing.\n"
 _HEAD = """# Your move to Antigravity
 
@@ -37,7 +39,7 @@ def lines_of(finding: Finding) -> Iterator[tuple[str, str, str]]:
     elif not finding.arrived and reason.code not in (SWITCHED_OFF.code, SHADOWED.code):
         option = f" ({reason.option})" if reason.option else ""
         # Where a rule stands in the review is the reviewer's business.
-        text = "agy asks before it does this." if finding.subject.kind == "allow rule" else reason.detail + option
+        text = _NOT_APPROVED if finding.subject.kind == "allow rule" else reason.detail + option
         yield (TO_DO if reason.code in _ASKS_FOR_ACTION else LEFT), name, text
     for notice in finding.notices:
         yield (TO_DO if notice.code in _ASKS_FOR_ACTION else DIFFERENT), name, notice.detail
@@ -63,9 +65,8 @@ def render(lines: Iterable[tuple[str, str, str]]) -> str:
 
 
 def _names(names: list[str], *, is_whole: bool) -> str:
-    shown = names[: _NAMES_SHOWN * (5 if is_whole else 1)]
-    rest = f" and {len(names) - len(shown)} more" if len(shown) < len(names) else ""
-    return ", ".join(f"`{printable(name[:100]).replace('`', chr(39))}`" for name in shown) + rest
+    quoted = [f"`{printable(name[:100]).replace('`', chr(39))}`" for name in names]
+    return some(quoted, _NAMES_SHOWN * (5 if is_whole else 1))
 
 
 def _prose(text: str) -> str:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
+
 from .._base.errors import MigrationError, UnreadableError
+from .._model.findings import Finding, Subject
 from .._reconcile.decide import Wanted
 from .._reconcile.ledger import Ledger
 from .._reconcile.plan import Reconciler
@@ -12,6 +15,7 @@ from .claims import is_out_of_scope
 from .pages import is_outside_roots, is_page, with_pages
 from .runtime import kept_for_users_servers
 from .sources import Sources
+from .stashes import STASHED, stashed_projects
 
 
 def plan_rollback(context: Context, ledger: Ledger, sources: Sources, resources: list[str]) -> Plan:
@@ -19,10 +23,18 @@ def plan_rollback(context: Context, ledger: Ledger, sources: Sources, resources:
         _refuse_to_take_the_only_copies(context, sources)
     reconciler = Reconciler(context.paths, ledger, context.repositories)
     options = context.options
-    wanted = Wanted(lambda claim: is_page(claim) or is_out_of_scope(options, resources, claim), is_rollback=True)
+    # Without their ignore lines, the private files in a stash would come back in git's sight.
+    stashed = stashed_projects(ledger, context.repositories)
+    waiting = {it for it in ledger.claims() if it.repository in stashed and not is_out_of_scope(options, resources, it)}
+    wanted = Wanted(
+        lambda it: is_page(it) or it in waiting or is_out_of_scope(options, resources, it), is_rollback=True
+    )
     decisions = reconciler.decide(wanted)
     if kept := kept_for_users_servers(reconciler, decisions):
         decisions = reconciler.decide(wanted._replace(items=kept))
+    for project, resource in {it.repository: it.resource for it in sorted(waiting)}.items():
+        subject = Subject(resource, "leftover", os.path.basename(project), project)
+        decisions.findings.append(Finding(subject, STASHED.saying(project=project), project))
     claims = {claim for record in decisions.records.values() for claim in record.claims}
     # With `roots`, what lies outside them stays migrated, and so stays on the pages.
     remaining = {claim.resource for claim in claims if options.roots and not is_page(claim)}

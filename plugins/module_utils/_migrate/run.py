@@ -28,6 +28,8 @@ from .._sources.listings import Listings
 from .._sources.setup import Setup
 from .._sources.table import TOOLS
 from .._sources.walk import FolderFinder
+from .company import with_current_owners
+from .folders import other_folders
 from .migration import Migration
 from .moves import follow_moves
 from .pause import pause_of
@@ -92,6 +94,7 @@ def plan_run(
     options: Options, recorded: ledger.Ledger, resources: Mapping[str, Resource], listings: Listings | None = None
 ) -> Run:
     paths, repositories, names = Paths(options.home), Repositories(options.home), list(resources)
+    recorded = with_current_owners(recorded, paths)
     sources = Sources(options, recorded, names)
     options = sources.options
     origins = {claim.origin for claim in recorded.claims() if claim.project}
@@ -116,7 +119,7 @@ def plan_run(
     plan = run.plan
     if takeover:
         plan.findings += dict.fromkeys(takeover.findings(plan, names))
-    plan.findings += [*moves, *_missing_roots(options, recorded)]
+    plan.findings += [*moves, *_missing_roots(options, recorded), *other_folders(options)]
     lost = [
         it for it in plan.findings if it.loses_guardrail and it.reason.code not in options.policy.accept_lost_guardrails
     ]

@@ -6,7 +6,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection, Container, Mapping
-from dataclasses import replace
 
 from .._base.files import is_within
 from .._model.artifacts import Claim, digest_value
@@ -16,6 +15,7 @@ from .._model.options import Options
 from .._reconcile.ledger import Ledger
 from .._sources.setup import Setup
 from .._sources.table import TOOLS
+from .folders import with_folders
 
 GONE, ELSEWHERE, REPLACED, EMPTIED, MOST = "gone", "elsewhere", "replaced", "emptied", "most"
 
@@ -58,17 +58,7 @@ class Sources:
         self._claims = ledger.claims()
         self._records = {**self._inferred(options), **ledger.sources}
         self._selected = options.sources
-        # With no other word, a run reads the folder that the last one did.
-        locations = dict(options.locations)
-        for (tool, _), record in self._records.items():
-            if (
-                tool in locations
-                and not locations[tool].chosen_by
-                and record.chosen_by
-                and os.path.isdir(record.folder)
-            ):
-                locations[tool] = locations[tool]._replace(folder=record.folder, chosen_by=record.chosen_by)
-        self.options = replace(options, locations=locations)
+        self.options = with_folders(options, self._records)
         for key, record in self._records.items() if options.state == "detached" else ():
             # Nothing could be copied while it was gone, so detaching is done over once it is back.
             is_back = record.stopped == GONE and os.path.isdir(record.folder) and key[1] in resources

@@ -19,7 +19,7 @@ from .._base.secrets import may_hold_secret
 from .._formats.values import as_list, as_map, as_strings
 from .._model.artifacts import ENTRY, MARKER, NODE, PRIVATE_MODE, Claim, Key, digest_value, member
 from .._model.findings import ADAPTED, Finding, Reason, Subject
-from .._model.history import Record
+from .._model.history import UNWRITTEN, Record
 from .._model.options import INCLUDE_ORPHAN_MEMORY, INCLUDE_REPOS, UNTIL_ROLLBACK, Options
 from .._reconcile.decide import KEPT
 from .._reconcile.ledger import Ledger
@@ -30,8 +30,8 @@ from .._sources.setup import Setup
 
 REPAIRED = Reason("repaired", ADAPTED, "agy-migrate wrote it, and it is {action} now.")
 
-# Matches nothing on disk, so the reconciler keeps and reports the thing as it does any edit.
-_EDITED = "edited"
+# Matches nothing on disk, so the reconciler keeps and reports the thing as it does any edit, until it is deleted.
+_EDITED = UNWRITTEN
 _PLUGIN_COPY_SECONDS = 60
 _ITS_RESOURCES = ("permissions", "skills", "mcp", "plugins", "memory", "claudemd", "trust")
 _LISTS = {"entries": "skills", "trustedWorkspaces": "trust", "permissions.allow": "permissions", "imports": "plugins"}
@@ -159,7 +159,7 @@ class Takeover:
         else:
             for name, value in ((name, value) for name, value in as_map(container).items() if name in names):
                 is_server = pointer == "mcpServers"
-                is_edited = is_server and self._is_newer(path) and self._is_edited_server(name, as_map(value))
+                is_edited = is_server and self._is_edited_server(path, name, as_map(value))
                 claim = self._claim("mcp") if is_server else self._claim("memory", opt_in=UNTIL_ROLLBACK)
                 self._record(
                     Key(ENTRY, path, steps, name), _EDITED if is_edited else digest_value(value), claim, label=name
@@ -172,18 +172,20 @@ class Takeover:
             return not os.path.lexists(self._first_backup + path[len(self._paths.gemini) :])
         return path in self._listed("created_json")
 
-    def _is_edited_server(self, name: str, entry: dict[str, Any]) -> bool:
-        """The file has changed since, but has this entry? Not if it is its source but for a token."""
+    def _is_edited_server(self, path: str, name: str, entry: dict[str, Any]) -> bool:
+        """Nothing tells a stale token from the user's, so any difference counts once the file may have been edited.
+
+        A later run of the script renewed the manifest, and left the servers that were there.
+        """
+        if not self._is_newer(path) and len(as_list(self._manifest.get("runs"))) < 2:
+            return False
         if entry.keys() - {"command", "args", "env", "serverUrl"}:
             return True
         sources = []
         with suppress(MigrationError):
             sources = [server for server in self._setup.servers if server.name == name]
-        found = _without_tokens(entry.get("command", ""), as_list(entry.get("args")), as_map(entry.get("env")))
-        return bool(sources) and not any(
-            entry.get("serverUrl", "") == it.url and found == _without_tokens(it.command, list(it.args), dict(it.env))
-            for it in sources
-        )
+        found = entry.get("serverUrl", ""), entry.get("command", ""), entry.get("args", []), entry.get("env", {})
+        return bool(sources) and found not in [(it.url, it.command, list(it.args), dict(it.env)) for it in sources]
 
     def _adopt_folders(self) -> None:
         """It lists the folders that it made sure of, and not their parents. All are removed only when empty."""
@@ -211,7 +213,3 @@ class Takeover:
         for folder in self._edited_plugins if "plugins" in resources else ():
             subject = Subject("plugins", "leftover", os.path.basename(folder), self._path)
             yield Finding(subject, KEPT.saying(place=folder), folder)
-
-
-def _without_tokens(command: Any, args: list[Any], env: dict[str, Any]) -> tuple[Any, ...]:
-    return command, args, {name: None if may_hold_secret([f"--{name}=x"]) else value for name, value in env.items()}

@@ -111,8 +111,10 @@ class Location(NamedTuple):
 
     folder: str
     managed_folder: str
-    # What chose the folder: "option", "environment" or, for the tool's default, "".
+    # What chose the folder: "option", "environment", "profile" or, for the tool's default, "".
     chosen_by: str = ""
+    # The shell profiles that can give the tool another folder.
+    others_in: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,10 @@ class Options:
     agy_version: str | None = None
     toml_library: str | None = None
     policy: Policy = field(default_factory=Policy)
+
+    @property
+    def is_step_of_a_plan(self) -> bool:
+        return self.removal_stopped is not None
 
     def allows(self, opt_in: str, is_there: bool = False) -> bool:
         """Whether an item that needs this opt-in is written. `is_there` says that an earlier run wrote it."""

@@ -156,6 +156,8 @@ class Decider:
                 self._granted.setdefault(comparison.artifact.key, comparison)
             if is_ours or comparison.written:
                 self._claims[comparison.artifact.key].append(item.claim)
+                if isinstance(comparison.artifact, Part) and comparison.artifact.secret:
+                    self._comparer.document(comparison.artifact.key).holds_secret = True
         if item.needs_runtime:
             self._claims[self._starter].append(item.claim)
         return self._findings(item)
@@ -307,8 +309,6 @@ class Decider:
             comparison.settings,
             value,
         )
-        if isinstance(comparison.artifact, Part) and comparison.artifact.secret:
-            self._comparer.document(key).holds_secret = True
         if not comparison.is_as_wanted:
             self._decisions.writes.append(comparison)
 

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from .._agy.admin import plugins_disabled
 from .._agy.limits import BY_GLOB_BYTES_PER_PROJECT
 from .._agy.names import MEMORY_PLUGIN, distinct_slugs, fingerprint, slug
 from .._base.files import ancestry, encode_json
@@ -67,7 +66,7 @@ class _Memory:
         manifest = {"name": MEMORY_PLUGIN, "description": "Instructions and memory migrated from other coding agents."}
         self._manifest = File(f"{self._plugin}/plugin.json", encode_json(manifest))
         # Old versions of agy load global rules only from a plugin, and an administrator can disable those.
-        self._is_in_plugin = not plugins_disabled(context.options.agy_admin_dir)
+        self._is_in_plugin = not context.plugins_disabled
         self._global_rules = f"{self._plugin}/rules" if self._is_in_plugin else context.paths.rules
         self._budget = context.once(Budget)
         # By the notes that load in every project.

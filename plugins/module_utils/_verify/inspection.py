@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
-from .._agy.admin import plugins_disabled
+from .._agy import admin
 from .._agy.paths import Paths
 from .._agy.shape import Flaw, Shape
 from .._agy.versions import Version, features
@@ -17,7 +17,7 @@ from .._base.git import Repositories
 from .._formats.jsonc import beyond_plain_json
 from .._model.findings import ADAPTED, INVALID, Finding, Reason, Subject
 from .._model.options import Options
-from .programs import Programs, scripts_in
+from .programs import Programs, loaded_by, scripts_in
 from .source_folders import SourceFolders
 
 BAD_FILE = Reason("agy_cannot_read", INVALID, "agy cannot use {path}: {problem}. Fix it or move it aside.")
@@ -28,6 +28,7 @@ DEPENDS = Reason("depends_on_source", ADAPTED, "It uses files in {folder}, so ke
 
 _BOM = "\ufeff"
 _FLAWS_SHOWN = 5
+_MOST_SCRIPTS = 200
 
 
 class Scope(NamedTuple):
@@ -49,13 +50,15 @@ class Loadable(NamedTuple):
 class Inspection:
     def __init__(self, options: Options, version: Version | None, extra_path: Iterable[str]) -> None:
         self.paths = Paths(options.home)
-        self.plugins_disabled = plugins_disabled(options.agy_admin_dir)
         self.features = features(version)
         self.programs = Programs(options.home, extra_path)
         self.sources = SourceFolders(options)
         self.repositories = Repositories(options.home)
         self._findings: dict[tuple[str, str, Reason], Finding] = {}
         self.loadable: list[Loadable] = []
+        self.plugins_disabled = False
+        with self.reading(file_subject("plugins", f"{options.agy_admin_dir}/{admin.SETTINGS_FILE}")):
+            self.plugins_disabled = admin.plugins_disabled(options.agy_admin_dir)
 
     def report(self, subject: Subject, reason: Reason) -> None:
         """Two checks may come upon the same fault."""
@@ -94,14 +97,19 @@ class Inspection:
             self.sources.needed_by[folder].add(subject.source)
 
     def runs(self, subject: Subject, texts: Sequence[str], variables: Mapping[str, str]) -> None:
-        """A command needs the source folders that it names, and those that its scripts name."""
+        """A command needs the source folders that it names, and those that its scripts and what they load name."""
         self.depends(subject, self.sources.named_in(texts))
-        for script in scripts_in(texts, {"HOME": self.paths.home, **variables}):
+        variables = {"HOME": self.paths.home, **variables}
+        scripts = list(scripts_in(texts, variables))
+        for script in scripts:
             if folders := self.sources.holding(script):
                 self.depends(subject, folders)
                 continue
             with suppress(UnreadableError):
-                self.depends(subject._replace(source=script), self.sources.named_in([read_text(script) or ""]))
+                text = read_text(script) or ""
+                self.depends(subject._replace(source=script), self.sources.named_in([text]))
+                if len(scripts) < _MOST_SCRIPTS and not is_within(script, self.paths.runtime):
+                    scripts += [it for it in loaded_by(script, text, variables) if it not in scripts]
             if not is_within(script, self.paths.gemini):
                 self.sources.users_scripts.add(script)
 

@@ -7,14 +7,13 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 
 from .._agy.binary import program_folders
-from .._base.errors import UnreadableError
-from .._base.files import read_text
-from .._base.secrets import mask
+from .._base.profiles import Profiles
+from .._base.secrets import is_credential_file, mask
 from .._model.findings import INVALID, Reason
+from .._resources.common.scripts import loaded_beside
 from .._runtime.rules.syntax import Script, TooDeepError
 from .._runtime.rules.wrappers import unwrapped
 
@@ -34,11 +33,12 @@ _IN_HOME = (
     "Library/Application Support/fnm/node-versions/*/installation/bin",
 )
 _IN_SYSTEM = ("/usr/bin", "/bin", "/usr/sbin", "/snap/bin", "/usr/local/go/bin", "/home/linuxbrew/.linuxbrew/bin")
-_PROFILES = (".profile", ".bash_profile", ".bashrc", ".zshenv", ".zprofile", ".zshrc")
 _PATH_SETTING = re.compile(r"\bPATH=(.*)")
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))")
 _INTERPRETER = re.compile(r"(?:ba|z|da)?sh|node|bun|deno|python[\d.]*|ruby|perl|php")
 _SCRIPT = re.compile(r"\.(?:sh|bash|[cm]?js|ts|py|rb|pl|php)$")
+_NAMED_PATH = re.compile(r"((?:\bsource|(?<!\S)\.) +)?(?<![\w./}-])((?:~|\$\w+|\$\{\w+\})?/[\w./-]+)")
+_SYSTEM = ("/usr/bin/", "/bin/")
 _BUILT_IN = frozenset(
     (":", "echo", "printf", "exit", "true", "false", "set", "read", "wait", "trap", "umask", "unset", "pwd", "kill")
 )
@@ -67,6 +67,21 @@ def scripts_in(texts: Iterable[str], variables: Mapping[str, str]) -> Iterator[s
     for words in (words for text in texts for words in ([text], *commands_in(text))):
         paths = (expand(word, variables) for word in (*words[:1], *filter(_SCRIPT.search, words[1:])))
         yield from (path for path in paths if os.path.isabs(path) and os.path.isfile(path))
+
+
+def loaded_by(script: str, text: str, variables: Mapping[str, str]) -> list[str]:
+    """The code that a script seems to load or start: beside it, or by a path from the home or another variable."""
+    found = loaded_beside(os.path.realpath(script), text)
+    for is_sourced, word in _NAMED_PATH.findall(text.replace('"', "")):
+        path = os.path.normpath(expand(word, variables))
+        is_ours_to_read = os.path.isabs(path) and not path.startswith(_SYSTEM) and not is_credential_file(path)
+        if (
+            is_ours_to_read
+            and os.path.isfile(path)
+            and (is_sourced or _SCRIPT.search(path) or os.access(path, os.X_OK))
+        ):
+            found.append(path)
+    return list(dict.fromkeys(found))
 
 
 class Programs:
@@ -107,10 +122,9 @@ class Programs:
         """As near to the PATH of the user's terminal as we get without running a profile."""
         folders = [*self._extra_path, *program_folders(self._home), *_IN_SYSTEM]
         folders += [folder for pattern in _IN_HOME for folder in glob.glob(f"{glob.escape(self._home)}/{pattern}")]
-        for profile in _PROFILES:
-            with suppress(UnreadableError):
-                for value in _PATH_SETTING.findall(read_text(f"{self._home}/{profile}") or ""):
-                    folders += [expand(it, {"HOME": self._home}) for it in re.sub("[\"']", "", value).split(":")]
+        for lines in Profiles(self._home).lines.values():
+            for value in _PATH_SETTING.findall("\n".join(lines)):
+                folders += [expand(it, {"HOME": self._home}) for it in re.sub("[\"']", "", value).split(":")]
         return os.pathsep.join(folder for folder in dict.fromkeys(folders) if os.path.isabs(folder))
 
 

@@ -74,16 +74,17 @@ argument_specs:
       agy_migrate_home:
         description:
           - The home to work on. By default that of the user. In the other paths on the host, V(~) is this home.
-          - When it is set, E(CLAUDE_CONFIG_DIR) and E(CODEX_HOME) are ignored.
+          - When it is set, E(CLAUDE_CONFIG_DIR) and E(CODEX_HOME) count only if that home's shell profiles set them.
         type: str
       agy_migrate_claude_dir:
-        description: Claude Code's folder. By default E(CLAUDE_CONFIG_DIR), else C(~/.claude).
+        description:
+          - Claude Code's folder. By default E(CLAUDE_CONFIG_DIR), also from a shell profile, else C(~/.claude).
         type: str
       agy_migrate_claude_managed_dir:
         description: The folder of Claude Code's managed settings. By default the system's.
         type: str
       agy_migrate_codex_dir:
-        description: Codex's folder. By default E(CODEX_HOME), else C(~/.codex).
+        description: Codex's folder. By default E(CODEX_HOME), also from a shell profile, else C(~/.codex).
         type: str
       agy_migrate_codex_managed_dir:
         description: The folder of Codex's system-wide configuration. By default C(/etc/codex).

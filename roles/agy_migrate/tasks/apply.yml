@@ -55,7 +55,7 @@
       register: __agy_migrate_claudemd
 
     - name: apply | Carry over the status line, editor mode and output style
-      devfleet.antigravity.agy_preferences:
+      devfleet.antigravity.agy_preferences: *as_planned
       when: "'preferences' in __agy_migrate_host.resources and __agy_migrate_plan.resources.preferences.changed"
       register: __agy_migrate_preferences
 

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
 from tests.support.home import CONFIG, MCP, SETTINGS
 from tests.support.sample import SECRET
 
@@ -116,3 +117,16 @@ def test_a_discovered_account_without_a_setup_is_not_audited(home, doctor):
     shutil.rmtree(home / ".claude")
     options = {"policy": {"settings": {"model": "Pro"}, "min_agy_version": "1.5"}}
     assert [doctor(options={**options, "require_source": it})["healthy"] for it in (False, True)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "text", ['{"pluginControls": {"pluginsDisabled": true}', '{"pluginControls": {"pluginsDisabled": "true"}}']
+)
+def test_malformed_admin_settings_do_not_pass_for_enabled_plugins(home, doctor, text):
+    home.write(".claude/CLAUDE.md", "Answer briefly.\n")
+    home.run()
+    home.write(home.managed / "admin_settings.json", text)
+    with pytest.raises(MigrationError, match=r"admin_settings\.json"):
+        home.run()
+    assert doctor().reason("admin_settings.json") == "agy_cannot_read"
+    assert home.run(state="absent")["changed"]

@@ -186,6 +186,32 @@ def test_a_script_elsewhere_that_names_the_folder_keeps_it(home, doctor, starter
     assert reasons_to_keep(doctor) == []
 
 
+@pytest.mark.parametrize(
+    ("line", "loaded"),
+    [('. "$(dirname "$0")/lib.sh"', "bin/lib.sh"), ('. "$HOME/.shared"', ".shared"), ("import lib", "bin/lib.py")],
+)
+def test_so_does_a_file_that_such_a_script_loads(home, doctor, line, loaded):
+    home.write("bin/run.sh", f". ~/tools/middle.sh\n{line}\ndate >> ~/hook.log\n")
+    home.write("tools/middle.sh", "~/bin/run.sh; ~/tools/last\n")
+    home.write("hook.log", "Edited ~/.claude/settings.json\n")
+    scripts = [home.write(loaded, "cat ~/.claude/words\n"), home.write("tools/last", "ls ~/.claude\n", 0o755)]
+    STARTERS["hook"](home, "~/bin/run.sh")
+    home.run(state="detached")
+    assert reasons_to_keep(doctor) == [f"agy runs {it}, which names it: change that script." for it in scripts]
+
+
+def test_a_half_detached_home_is_not_taken_for_a_changed_one(home, doctor):
+    home.write(".claude/skills/triage/SKILL.md", markdown(name="triage", description="Sorts"))
+    home.write(".claude/commands/go.md", "Go.\n")
+    home.run()
+    home.run(state="detached", only="commands")
+    in_use = "It is used by 1 of agy's files: set the state to detached."
+    assert reasons_to_keep(doctor) == [in_use]
+    home.write(".claude/commands/late.md", "Late.\n")
+    home.write(".claude/CLAUDE.md", "Late.\n")
+    assert reasons_to_keep(doctor) == [in_use, "Not migrated, or changed since: commands (1), memory (1)."]
+
+
 def test_a_credential_that_a_copied_script_needs_keeps_the_folder(home, doctor):
     home.write(".claude/hooks/check.sh", '. "$(dirname "$0")/.env"\n')
     home.write(".claude/hooks/.env", "KEY=1\n")

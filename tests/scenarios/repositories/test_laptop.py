@@ -81,6 +81,35 @@ def test_a_stash_with_untracked_files_pops_after_another_run(home, shop):
     assert status(shop) == "?? draft.txt\n"
 
 
+@pytest.mark.parametrize("state", ["present", "absent"])
+def test_a_stash_with_ignored_files_pops_after_another_run(home, shop, state):
+    home.write(shop / "CLAUDE.local.md", "Private.\n")
+    home.run(include_repos=True)
+    files = work_tree(shop).keys()
+    git(shop, "stash", "-a")
+    home.write(shop / ".claude/commands/new.md", "New.\n")
+    result = home.apply(include_repos=True, state=state)
+    assert result.reason("release" if state == "present" else "shop") == "stashed"
+
+    git(shop, "stash", "pop")
+    (shop / ".claude/commands/new.md").unlink()
+    assert (work_tree(shop).keys(), status(shop)) == (files, "?? CLAUDE.local.md\n")
+    assert problems(home.run(state=state)) == []
+    assert (shop / RELEASE).exists() == (state == "present")
+
+
+def test_a_stash_that_was_applied_or_dropped_holds_nothing_back(home, shop):
+    home.run(include_repos=True)
+    git(shop, "stash", "-a")
+    git(shop, "stash", "apply")
+    (shop / RELEASE).unlink()
+    assert home.run().reason("release") != "stashed"
+    git(shop, "stash", "-a")
+    git(shop, "stash", "clear")
+    home.run()
+    assert (shop / RELEASE).exists()
+
+
 def test_switching_branches_hands_the_files_back_and_forth(home, team, shop):
     git(team.colleague, "switch", "-qc", "agy")
     team.push({RELEASE: "The team's.\n", SERVERS: {"mcpServers": {"docs": {"command": "docs"}}}})
@@ -327,6 +356,25 @@ def test_a_renamed_repository_is_followed(home, shop, old, new, project, then):
 
     assert problems(home.roll_back()) == []
     assert (snapshot(moved), (home / ".gemini").exists()) == (clean, False)
+
+
+def test_what_followed_a_repository_is_not_reported_as_missing(home, shop):
+    home.write(shop / ".claude/settings.local.json", {"hooks": {"Stop": [{"hooks": [{"command": "true"}]}]}})
+    home.plugin("kit@mk", {"commands/go.md": "Go.\n"}, enabled=None, scope="project", projectPath=str(shop))
+    home.merge(shop / ".claude/settings.local.json", enabledPlugins={"kit@mk": True})
+    home.project("gone", mcpServers={"db": {"command": "other"}})
+    home.run(include_repos=True)
+    shutil.rmtree(home / "gone")
+    moved = home.project(shop.rename(home / "src/store"), trusted=False, is_repository=False)
+    home.write(moved / ".claude/commands/new.md", "New.\n")
+    home.merge(moved / ".mcp.json", mcpServers={"later": {"command": "later"}})
+
+    findings = [it for it in home.apply()["findings"] if it["resource"] not in ("trust", "other")]
+
+    missing = sorted(it["name"] for it in findings if it["outcome"] not in ("migrated", "adapted"))
+    assert missing == ["db", "later", "new"]
+    followed = {it["name"] for it in findings if it["reason"] == "followed_project"}
+    assert followed >= {"db", "docs", "release", "pricing", "flaky", "staging", "store/CLAUDE.md"}
 
 
 def test_a_renamed_repositorys_hooks_and_deny_rules_still_block(home, shop, worktree):

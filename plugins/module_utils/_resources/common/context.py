@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar, Union
 
+from ..._agy import admin
 from ..._agy.paths import Paths
 from ..._base.git import Repositories
 from ..._model.artifacts import Item, Keep, Output
@@ -30,6 +32,10 @@ class Context:
     # The notes that a first plan could not place.
     refused_notes: frozenset[str] = frozenset()
     _answers: dict[tuple[Any, ...], Any] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def plugins_disabled(self) -> bool:
+        return admin.plugins_disabled(self.options.agy_admin_dir)
 
     def once(self, work: Callable[..., T], *arguments: Any) -> T:
         """`work(context, *arguments)`, done once in a run however many resources ask."""

@@ -104,11 +104,16 @@ def _text(_context: Context, path: str) -> str:
 
 
 def _neighbours(context: Context, path: str) -> list[str]:
+    return [it for it in loaded_beside(path, context.once(_text, path)) if context.once(_text, it)]
+
+
+def loaded_beside(path: str, text: str) -> list[str]:
+    """The files near a script that its text seems to load."""
     folder = os.path.dirname(path)
     starts = (folder, os.path.dirname(folder))
-    names = dict.fromkeys(_names_in(context.once(_text, path)))
+    names = dict.fromkeys(_names_in(text))
     candidates = dict.fromkeys(os.path.normpath(f"{start}/{name}") for name in names for start in starts)
-    return [it for it in candidates if os.path.isfile(it) and context.once(_text, it)]
+    return list(filter(os.path.isfile, candidates))
 
 
 def _names_in(text: str) -> Iterator[str]:

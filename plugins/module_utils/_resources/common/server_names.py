@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from ..._agy.admin import plugins_disabled
 from ..._agy.names import MEMORY_PLUGIN, PERSONAL_PLUGIN, distinct_slugs, fingerprint, slug
 from ..._agy.paths import SERVERS_FILE, SERVERS_KEY
 from ..._base.files import object_or_empty
@@ -99,7 +98,7 @@ def goes_to_personal_plugin(context: Context, server: Server) -> bool:
     file = f"{destination.folder}/{SERVERS_FILE}"
     is_promoted = (server.project, server.name) in context.once(promoted_names)
     is_displaced = not is_promoted and destination.is_tracked(file) and server.name not in installed_servers(file)
-    return is_displaced and not plugins_disabled(context.options.agy_admin_dir)
+    return is_displaced and not context.plugins_disabled
 
 
 def installed_servers(path: str) -> dict[str, Any]:

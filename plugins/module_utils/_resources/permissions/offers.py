@@ -26,12 +26,8 @@ from .modes import LOOSER_MODES, MODE, extra_folders, setting_subject
 PROJECT_RULE = Reason(
     "project_rule", UNSUPPORTED, "Rules for one project need agy 1.5.4, and it never becomes global. Update agy."
 )
-INEXPRESSIBLE = Reason(
-    "inexpressible", UNSUPPORTED, "It cannot be approved without allowing more than it did. agy will ask."
-)
-HAS_SECRET = Reason(
-    "rule_holds_secret", UNSUPPORTED, "It sets a variable or may hold a secret, so it is not copied. agy will ask."
-)
+INEXPRESSIBLE = Reason("inexpressible", UNSUPPORTED, "It cannot be approved without allowing more than it did.")
+HAS_SECRET = Reason("rule_holds_secret", UNSUPPORTED, "It sets a variable or may hold a secret, so it is not copied.")
 BANNED = BY_POLICY.saying(rule="never_allow_rules")
 
 # Alone, these do little. With any arguments, which is all that agy can say, they do anything.

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 
-from ..._agy.admin import plugins_disabled
 from ..._agy.paths import SERVERS_FILE, SERVERS_KEY
 from ..._base.errors import UnreadableError
 from ..._base.files import encode_json
@@ -25,7 +24,8 @@ from ..common.agents import agent_files
 from ..common.context import Context, Translation
 from ..common.destination import Destination
 from ..common.dispatcher import add_hooks
-from ..common.server_names import installed_servers, plugin_folders
+from ..common.server_names import installed_servers
+from ..common.skill_names import plugin_folder, plugin_skills
 from .files import PluginFiles
 
 DISABLED = Reason("plugins_disabled", UNSUPPORTED, "An administrator has disabled agy's plugins, so it would not load.")
@@ -40,7 +40,7 @@ def translate(context: Context) -> Translation:
         subject = Subject("plugins", "plugin", plugin.id, plugin.root)
         destination = Destination(context, plugin.project)
         ban = context.options.policy.against_plugin([plugin.id, plugin.name])
-        by_admin = DISABLED if context.once(_plugins_disabled) else None
+        by_admin = DISABLED if context.plugins_disabled else None
         refusal = by_policy(ban) or by_admin or destination.refusal(destination.has("plugins", plugin.origin))
         try:
             yield (
@@ -51,10 +51,6 @@ def translate(context: Context) -> Translation:
         except UnreadableError as error:
             yield Keep(plugin.origin)
             yield _refused(plugin, subject, UNREADABLE.saying(problem=f"{error.path}: {error.problem}"))
-
-
-def _plugins_disabled(context: Context) -> bool:
-    return plugins_disabled(context.options.agy_admin_dir)
 
 
 def _refused(plugin: Plugin, subject: Subject, reason: Reason) -> Finding:
@@ -69,8 +65,8 @@ class _Conversion:
         self._context = context
         self._destination = destination
         self._plugin = plugin
-        self._name = context.once(plugin_folders)[plugin.project, plugin.id]
-        self._folder = f"{destination.folder}/plugins/{self._name}"
+        self._folder = plugin_folder(context, plugin)
+        self._name = os.path.basename(self._folder)
         self._root = f"{self._folder}/{ORIGINAL_FILES}"
         self._env = {"CLAUDE_PLUGIN_ROOT": self._root, "CLAUDE_PLUGIN_DATA": plugin.data_folder}
         self._placeholders = {**self._env, **{USER_CONFIG + key: value for key, value in plugin.options.items()}}
@@ -106,10 +102,9 @@ class _Conversion:
     def _add_prompts(self) -> None:
         plugin = self._plugin
         placeholders = {**self._placeholders, "CLAUDE_PROJECT_DIR": "."}
-        skill_names, command_names = name_skills(plugin.skills, plugin.commands)
-        for skill, name in zip(plugin.skills, skill_names):
-            self._add_skill(skill, name, placeholders)
-        for command, name in zip(plugin.commands, command_names):
+        for skill, folder in plugin_skills(self._context, plugin):
+            self._add_skill(skill, folder, placeholders)
+        for command, name in zip(plugin.commands, name_skills(plugin.skills, plugin.commands)[1]):
             files, reason = command_files(
                 command, f"{self._folder}/skills/{name}", name, placeholders, f"{self._name}:"
             )
@@ -122,8 +117,8 @@ class _Conversion:
             self._artifacts.append(file)
             self._report("agent", agent.name, agent.origin, reason, file.path, agent.prompt)
 
-    def _add_skill(self, skill: Skill, name: str, placeholders: dict[str, str]) -> None:
-        folder = f"{self._folder}/skills/{name}"
+    def _add_skill(self, skill: Skill, folder: str, placeholders: dict[str, str]) -> None:
+        name = os.path.basename(folder)
         below = skill.path[len(self._plugin.root) :]
         placeholders = {**placeholders, "CLAUDE_SKILL_DIR": self._root + below}
         original = f"../../{ORIGINAL_FILES}{below}"

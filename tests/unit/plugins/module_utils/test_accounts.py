@@ -30,3 +30,10 @@ def test_accounts_that_are_left_out(home, limit):
 
 def test_two_names_for_one_account_count_once(home):
     assert names(home.path, logins=["ana", "ana2"]) == ["ana"]
+
+
+def test_an_account_is_found_by_a_folder_that_only_its_profile_names(tmp_path):
+    (tmp_path / ".zshrc").write_text("export CLAUDE_CONFIG_DIR=~/work\n")
+    assert names(tmp_path) == []
+    (tmp_path / "work").mkdir()
+    assert names(tmp_path) == ["ana"]
