@@ -9,3 +9,11 @@ bugfixes:
   - >-
     agy_hooks_import - a blocking hook in the untracked settings of a repository's subfolder is reported as a lost guardrail without
     ``include_repos``, if Claude Code was started there.
+  - >-
+    agy_permissions_proposal - the blanket rule ``Bash`` no longer approves ``cd src && rm -rf .``, ``bash -c 'rm -rf /'`` or a glob
+    with ``..`` in it, which Claude Code asks about.
+minor_changes:
+  - >-
+    agy_permissions_proposal - applied allow rules approve more of what Claude Code runs unasked: quoted here-documents, commit
+    messages given through one, counting loops, and redirections that an ``Edit`` rule covers. The blanket rule ``Bash`` also
+    approves variables, substitutions and subshells.

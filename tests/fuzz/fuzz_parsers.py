@@ -101,13 +101,16 @@ def check_approval(line):
     if commands is not None:
         script = syntax.Script(line)
         assert script.complete
-        assert not script.subshells
-        assert [[word.text for word in it.words] for it in commands] == [
-            [word.text for word in it.words] for it in script.commands
+        # The lenient reader also lists the head of a loop, and the cat that gives a message.
+        listed = [it for it in script.commands if not it.shell and it.words[0].written != "for"]
+        assert [[word.written for word in it.words] for it in commands] == [
+            [word.written for word in it.words] for it in listed
         ]
-        assert {target.text for it in script.commands for _, target in it.redirections} <= {"/dev/null", "1", "2"}
+        assert all([word.text for word in it.words] == ["cat"] for it in script.commands if it.shell)
+        files = {"/dev/null", "1", "2", *(file.text for it in commands for file in (*it.inputs, *it.outputs))}
+        assert {file.text for it in listed for operator, file in it.redirections if operator != "<<"} <= files
     area = workspace.Workspace(["/missing/app"])
-    if shell_approval.approves(["make *", "cat *"], line, "/missing/app", "/missing", area):
+    if shell_approval.approves(["make *", "cat *"], line, "/missing/app", "/missing", area, area.holds):
         assert rule_matches("make *", line) or rule_matches("cat *", line)
         assert not any(rule_matches(f"{program} *", line) for program in ("rm", "sh", "sudo"))
         accessed = shell_files.accessed(syntax.Script(line), "/missing/app", "/missing")
@@ -120,6 +123,8 @@ TARGETS = {
         [
             "cd a && CI=1 timeout 5 make 'b c' \"d\" 2>&1 | head -5; cat e >/dev/null || true",
             "cat ../a ~/b\nsudo rm *",
+            "for i in 1 2; do make; done",
+            "make \\\n a <b >c <<'E'\nd\nE\ngit commit -m \"$(cat <<'E'\ne (f)\nE\n)\"",
             "# a b\nstdbuf -oL make | cut -d: -f1",
         ],
     ),

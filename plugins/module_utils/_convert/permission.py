@@ -88,8 +88,9 @@ def can_be_approved(rule: Rule) -> bool:
         return False
     if rule.tool == "Bash" and specifier:
         # A pattern is compared with one command at a time.
-        count = len(plain.commands(specifier.removesuffix(":*")) or ())
-        return count == 1 or (count > 1 and "*" not in specifier)
+        commands = plain.commands(specifier.removesuffix(":*")) or []
+        is_comparable = len(commands) == 1 or (len(commands) > 1 and "*" not in specifier)
+        return is_comparable and all(command.is_only_words for command in commands)
     return rule.tool != "WebFetch" or not specifier or bool(re.fullmatch(r"domain:[\w*.-]+", specifier))
 
 

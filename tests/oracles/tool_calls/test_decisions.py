@@ -361,11 +361,38 @@ def test_nothing_is_approved_that_claude_code_would_not_run(tmp_path):
     assert sum(case.ours == "run" for case in run) > 0.8 * len(run)
 
 
+def document(text):
+    return f"<<'EOF'\n{text}\nEOF"
+
+
+def message(text, command="git commit -m"):
+    return f'{command} "$(cat {document(text)}\n)"'
+
+
 APPROVED_TOO = (
+    *("make > src/log 2>&1", "make >> src/log && git status", "make < README.md", "for i in 1 2; do make; done"),
+    *("for i in 1 2\ndo\nmake\ndone && git status", "make \\\n  test", 'make "a\\|b"', f"make {document('$a `b`')}"),
+    *(f"make > src/a {document('a')}\ngit status", "git add -A && " + message("Fix it (again)\n\nIt's `done`.")),
+    *(
+        message("Fix it", it)
+        for it in ("make | git commit -m", "make; git commit --amend -m", "make\ngit commit -qa -m")
+    ),
+    message("## Summary\n- One", "gh pr create --body"),
     *("make | cut -d: -f1", "make && sha256sum README.md", "make | tac | nl", "timeout 30 make 2>&1 | tail -20"),
     *("nice make | head", "stdbuf -oL make", "# Build it\nmake", "make\n# Then\ngit status", "mkdir lib && git status"),
 )
 NEAR_MISSES = (
+    *("make > log", "make > src/.npmrc", "make > ~/app/src/a", "make > src/log a", "make < ../other/notes"),
+    *(
+        "cd src && make < main.py",
+        "make > src/HEAD && git status",
+        "make <<EOF\na\nEOF",
+        "for i in 1; do make $i; done",
+    ),
+    *("for PATH in a; do make; done", "for i in 1; do make | make; done", "for i in 1; do aws; done"),
+    *(f"make {document(it)}" for it in ("=ls", "{'a'}", "a\\ b", "~[a]", "EOF)")),
+    *(f"git status && make 2>&1 {document('a')}", message("a", "git -C"), message("a", "git diff --x")),
+    *map(message, ("-a", "system(a)", 'a| ~"', "a $(b)$${c}\n>")),
     *("make | cut -f1 ../other/notes", "make && tac ../other/notes", "CI=1 make | head", "timeout 5 aws | head"),
     *("stdbuf -oL touch .git/config", "# Build it\nmake | head", "# IFS=x =ls ~[a\nmake", "# make\naws"),
     *("touch HEAD && git status", "mkdir -p objects refs && git status", "ln -s a HEAD && git status"),
@@ -374,11 +401,25 @@ NEAR_MISSES = (
 
 
 def test_the_edges_of_approval(home):
-    programs = ("make", "git", "mkdir", "touch", "ln", "test", "jobs", "awk")
-    home.settings(permissions={"allow": [f"Bash({it}:*)" for it in programs]})
+    programs = ("make", "git", "mkdir", "touch", "ln", "test", "jobs", "awk", "gh pr")
+    home.settings(permissions={"allow": ["Edit(src/**)", *(f"Bash({it}:*)" for it in programs)]})
     cases = approved(home, furnished(home), [*APPROVED_TOO, *NEAR_MISSES])
     expected = [(it, "run", "run") for it in APPROVED_TOO] + [(it, "ask", "ask") for it in NEAR_MISSES]
     assert cases == expected
+
+
+def test_the_edges_of_the_blanket_rule(home):
+    ordinary = (
+        *("source .venv/bin/activate && pytest", "A=1 make $TARGET > log", 'make "$(date)"', "(cd src && make)"),
+        *('for f in src/*.py; do python3 "$f"; done', "if make; then make test; fi", "python3 <<EOF\n\ta\nEOF"),
+    )
+    risky = (
+        *("cd src && rm -rf .", "cat src/*/../../../.ssh/config", "bash -c 'rm -rf /'", "ls -la &", "make > .git/x"),
+        *("f() { bash -c 'rm -rf build'; }; f", "rm -rf $DIR/"),
+    )
+    home.settings(permissions={"allow": ["Bash"], "deny": ["Bash(git push *)", "Read(.env)"]})
+    cases = approved(home, furnished(home), [*ordinary, *risky])
+    assert cases == [(it, "run", "run") for it in ordinary] + [(it, "ask", "ask") for it in risky]
 
 
 def test_a_subfolders_hook_that_has_blocked_a_call_is_reported_as_lost(home):

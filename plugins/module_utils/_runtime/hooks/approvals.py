@@ -41,13 +41,19 @@ def _holds_here(entry: dict[str, Any], session: Session) -> bool:
 
 
 def _is_allowed(call: Call, lists: list[RuleList], session: Session, workspace: Workspace) -> bool:
+    rules = [(rule, listed) for listed in lists for rule in listed.rules]
+
+    def may_edit(path: str) -> bool:
+        edits = ((rule, listed) for rule, listed in rules if rule.tool == "Edit" and rule.specifier)
+        return any(paths.allows(rule, path, _places(listed, session)) for rule, listed in edits)
+
     if call.tool == "Bash":
-        specifiers = [rule.specifier for listed in lists for rule in listed.rules if rule.tool == "Bash"]
+        specifiers = [rule.specifier for rule, _listed in rules if rule.tool == "Bash"]
         line, home = call.input.get("command", ""), lists[0].places.home
-        return bool(specifiers) and shell_approval.approves(specifiers, line, call.folder, home, workspace)
+        return bool(specifiers) and shell_approval.approves(specifiers, line, call.folder, home, workspace, may_edit)
     if not call.path:
-        return any(_names(rule, call) for listed in lists for rule in listed.rules)
-    return any(_covers(rule, call, _places(listed, session)) for listed in lists for rule in listed.rules)
+        return any(_names(rule, call) for rule, _listed in rules)
+    return any(_covers(rule, call, _places(listed, session)) for rule, listed in rules)
 
 
 def _places(listed: RuleList, session: Session) -> paths.Places:

@@ -10,6 +10,8 @@ from .syntax import Script
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from .plain import PlainCommand
     from .syntax import Word
     from .workspace import Workspace
@@ -45,24 +47,49 @@ _FILTERS = {
 }
 
 
-def approves(specifiers: list[str | None], line: str, folder: str, home: str, workspace: Workspace) -> bool:
-    """A specifier of None is the blanket rule."""
-    commands = plain.commands(line)
-    if commands is None or not all(map(_is_literal, commands)) or changes_protected(line, folder, home, workspace):
-        return False
+def approves(
+    specifiers: list[str | None],
+    line: str,
+    folder: str,
+    home: str,
+    workspace: Workspace,
+    may_edit: Callable[[str], bool],
+) -> bool:
+    """A specifier of None is the blanket rule. Under any other, a file that is written needs an Edit rule too."""
     if None in specifiers:
-        return True
-    if not _stays_in_bounds(commands, folder, home, workspace):
+        return _is_readable(line) and not changes_protected(line, folder, home, workspace)
+    commands = plain.commands(line)
+    if commands is None or not all(_is_literal(it.words) for it in commands):
+        return False
+    if changes_protected(line, folder, home, workspace) or not _stays_in_bounds(commands, folder, home, workspace):
+        return False
+    if not all(may_edit(shell_files.located(file, folder, home)) for it in commands for file in it.outputs):
         return False
     ways = [pieces for specifier in specifiers for pieces in patterns(specifier or "")]
     if any(patterns(specifier or "") == [[line.strip()]] for specifier in specifiers):
         return True
     covered = [_is_covered(command, ways) for command in commands]
-    is_bare = all(_is_bare(command.words) for command in commands)
+    is_bare = all(_is_bare(command.words) and not command.is_in_loop for command in commands)
     if not (is_bare and line.isascii()) or set(line.strip()) & set("\n~\\"):
         # In such a line Claude Code wants a rule even for a harmless command.
         return all(covered)
     return any(covered) and all(yes or _needs_no_rule(it.words) for yes, it in zip(covered, commands))
+
+
+def _is_readable(line: str) -> bool:
+    """Whether we can tell which programs the line runs, and so which deny rules and protected files it touches."""
+    script = Script(line)
+    runs = [it.words for it in script.commands if not all(map(wrappers.assigned, it.words))]
+    for words in runs:
+        program, *arguments = wrappers.unwrapped(words)
+        if set(program.written) & set("$`{*?") or wrappers.inner_lines(words) or program.text == "eval":
+            return False
+        removes = wrappers.program_of(program) in ("rm", "rmdir")
+        if any((it.is_glob and ".." in it.text) or (removes and not it.text.strip("./")) for it in arguments):
+            return False
+        if wrappers.program_of(program).endswith("sh") and any("rm " in it.text for it in arguments):
+            return False
+    return script.complete and bool(runs) and not script.defers and "".join(line.split()).isprintable()
 
 
 def changes_protected(line: str, folder: str, home: str, workspace: Workspace) -> bool:
@@ -121,13 +148,18 @@ def _stays_in_bounds(commands: list[PlainCommand], folder: str, home: str, works
     for position, command in enumerate(commands):
         first, *arguments = wrappers.unwrapped(command.words)
         program = wrappers.program_of(first)
-        if any("/proc/" in word.text or _looks_like_zsh(word.text) for word in command.words):
+        files = [*command.inputs, *command.outputs]
+        if any("/proc/" in word.text or _looks_like_zsh(word.text) for word in (*command.words, *files)):
+            return False
+        if any(map(_looks_like_code, command.documents)) or not _are_in_the_workspace(files, folder, home, workspace):
             return False
         if any(danger in word.text for danger in _DANGERS.get(program, ()) for word in arguments):
             return False
         if not all(_names_only_the_workspace(program, arguments, here, home, workspace) for here in folders):
             return False
         if program == "cd":
+            if not all(it.is_only_words for it in commands):
+                return False
             if position or len(arguments) != 1 or arguments[0].is_glob or arguments[0].text.startswith("-"):
                 return False
             # The `cd` may fail, so what follows has to be harmless in both folders.
@@ -143,18 +175,27 @@ def _looks_like_zsh(text: str) -> bool:
     return "~[" in text or "<->" in "".join(it for it in text if not it.isdecimal())
 
 
+def _looks_like_code(document: str) -> bool:
+    """Claude Code asks about these wherever they stand in a line."""
+    quotes_in_braces = any(set(part.partition("}")[0]) & set("'\"") for part in document.split("{")[1:])
+    is_escaped = any(not after[:1].strip() for after in document.split("\\")[1:])
+    words = document.replace(";", " ").replace("&", " ").replace("|", " ").split()
+    names_a_program = any(word[0] == "=" and word[1:2].isidentifier() for word in words)
+    return quotes_in_braces or is_escaped or names_a_program or _looks_like_zsh(document)
+
+
 def _forges_a_repository(commands: list[PlainCommand]) -> bool:
     """git takes a folder with these names for a repository, and runs its hooks."""
     calls = [wrappers.unwrapped(command.words) for command in commands]
     programs = [wrappers.program_of(words[0]) for words in calls]
     changing = [words for it, words in zip(programs, calls) if it == "ln" or shell_files.changes_files(it)]
+    changing += [command.outputs for command in commands]
     parts = {part for words in changing for word in words for part in word.text.lower().split("/")}
     return "git" in programs and not parts.isdisjoint(("head", "objects", "refs", "hooks"))
 
 
-def _is_literal(command: PlainCommand) -> bool:
+def _is_literal(words: list[Word]) -> bool:
     """Whether it is plain which program runs, and in what environment."""
-    words = command.words
     layers = [words[start:] for start in wrappers.starts(words)]
     if any(wrappers.program_of(it[0]) in _NEVER.split() for it in layers):
         return False
@@ -175,11 +216,16 @@ def _names_only_the_workspace(program: str, arguments: list[Word], folder: str, 
         is_option = word.text.startswith("-")
         if is_option and ("/" in word.text or ".." in word.text or "~" in word.text or program in ("cp", "mv")):
             return False
-        if word.written.startswith("~") and not word.written.startswith("~/"):
+        if changes and (word.is_glob or (is_option and "=" in word.text)):
             return False
-        path = shell_files.located(word, folder, home)
+    return _are_in_the_workspace(arguments, folder, home, area)
+
+
+def _are_in_the_workspace(files: list[Word], folder: str, home: str, area: Workspace) -> bool:
+    for word in files:
+        is_in_another_home = word.written.startswith("~") and not word.written.startswith("~/")
         # Where a `..` leads depends on the links before it.
         climbs_back = ".." in word.text.lstrip("./").split("/") or (word.is_glob and ".." in word.text)
-        if not area.holds(path) or climbs_back or (changes and (word.is_glob or (is_option and "=" in word.text))):
+        if is_in_another_home or climbs_back or not area.holds(shell_files.located(word, folder, home)):
             return False
     return True

@@ -37,6 +37,8 @@ class Script:
         self.pipelines: list[list[Command]] = []
         # False where a quote or bracket is left open. What could be read is still listed.
         self.complete = True
+        # It starts a job in the background, or defines a function.
+        self.defers = False
         self.subshells = 0
         _Reader(self, line, ()).commands()
 
@@ -59,6 +61,7 @@ class _Reader:
             command, ending = self.command()
             command.inner = self.script.commands[known:]
             open_cases = max(0, open_cases + _without_keywords(command))
+            self.script.defers |= ending == "&" or (ending == "(" and bool(command.words))
             is_case_pattern = ending == ")" and open_cases > 0
             if (command.words or command.redirections) and not is_case_pattern:
                 self.script.commands.append(command)
@@ -91,7 +94,7 @@ class _Reader:
             elif text.startswith(_REDIRECTIONS, self.at):
                 command.redirections.append(self.redirection())
             else:
-                ending = "||" if text.startswith("||", self.at) else text[self.at]
+                ending = text[self.at] * (2 if text.startswith(("||", "&&"), self.at) else 1)
                 self.at += len(ending)
                 return command, ending
         return command, ""

@@ -135,19 +135,26 @@ def test_nothing_that_follows_hides_a_command(rest):
     assert rule_matches("rm *", "rm x\n" + "".join(rest))
 
 
-PIECES = [*"xy  *=:,#!$`\\()<>{}&\n;|'\"", " && ", " || ", " 2>&1", " >/dev/null", "'x; y'", '"x | y"', " x", " y", "é"]
+PIECES = [
+    *(*"xy  *=:,#!$`\\()<>{}&\n;|'\"", " && ", " || ", " 2>&1", " >/dev/null ", "'x; y'", '"x | y"', " x", " y", "é"),
+    *(" > x", " <<'E'\ny\nE", "\nE", " \\\n", '"x\\|y"', "; for i in 1; do y; done"),
+    "; git commit -m \"$(cat <<'E'\nx (y) 'z\nE\n)\"",
+]
 
 
 @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=5), min_size=40, max_size=40))
 def test_bash_runs_only_the_commands_of_a_line_that_could_be_approved(tmp_path_factory, endings):
     """Only accepted lines are run, with no program to find: bash reports each command instead."""
-    lines = [line for ending in endings if plain.commands(line := "x " + "".join(ending))]
+    accepted = {line: found for ending in endings if (found := plain.commands(line := "x " + "".join(ending)))}
+    # A command whose input is missing does not start.
+    lines = [line for line, found in accepted.items() if not any(it.inputs for it in found)]
     report = (
-        "PATH=/missing; command_not_found_handle() { local IFS=$'\\1'; echo -n \"$N$IFS$*\"$'\\2' >&3; }; exec 3>&1"
+        "PATH=/missing; cat() { /bin/cat; }; "
+        "command_not_found_handle() { local IFS=$'\\1'; echo -n \"$N$IFS$*\"$'\\2' >&3; }; exec 3>&1"
     )
     script = "\n".join([report, *(f"N={number}; eval {shlex.quote(line)}" for number, line in enumerate(lines))])
     done = subprocess.run(
-        ["/bin/bash", "-fc", script], cwd=tmp_path_factory.getbasetemp(), capture_output=True, text=True
+        ["/bin/bash", "-fc", script], cwd=tmp_path_factory.mktemp("bash"), capture_output=True, text=True
     )
     ran = [record.split("\1") for record in done.stdout.split("\2")[:-1]]
     assert {int(number) for number, *_ in ran} == set(range(len(lines)))
