@@ -99,9 +99,9 @@ def whole_plays(fleet: Fleet, rounds: int) -> dict[str, float]:
         samples[name].append(sample.seconds)
 
     migrate = partial(fleet.migrate, include_repos=True)
-    # Warms the homes.
-    migrate("--check", changes=True)
     for _ in range(rounds):
+        # Warms the homes. A virtual machine may drop what was cached a few minutes ago.
+        migrate("--check", changes=True)
         note("one ping", fleet.pings())
         note("dry run, default options", fleet.migrate("--check", changes=True))
         note("dry run", migrate("--check", changes=True))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from .._agy.paths import Paths
@@ -14,6 +14,7 @@ from .._migrate.pause import pause_of
 from .._migrate.sources import Sources
 from .._model.options import RESOURCES, Options
 from .._reconcile import ledger
+from .._reconcile.lock import locked
 from .._resources.all_resources import ALL_RESOURCES
 from .._verify.doctor import examine
 from .accounts import own_account
@@ -29,10 +30,12 @@ def run_doctor(params: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def diagnose(options: Options, **settings: Any) -> dict[str, Any]:
-    # A ledger that cannot be read is one of the doctor's findings.
-    paths, pause = Paths(options.home), None
-    with suppress(MigrationError):
-        known = ledger.load(paths)
-        options, pause = Sources(options, known, RESOURCES).options, pause_of(paths, known.claims())
-    result = examine(options, lambda recorded, tool: left_behind(options, recorded, ALL_RESOURCES, tool), **settings)
+    paths = Paths(options.home)
+    with locked(options.home, exclusive=False):
+        try:
+            recorded, damage = ledger.load(paths), ""
+        except MigrationError as error:
+            recorded, damage = ledger.Ledger(), str(error)
+        options, pause = Sources(options, recorded, RESOURCES).options, pause_of(paths, recorded.claims())
+        result = examine(options, recorded, damage, partial(left_behind, options, recorded, ALL_RESOURCES), **settings)
     return {**result, "findings": [*result["findings"], pause.as_result()]} if pause else result

@@ -118,6 +118,7 @@ class Decider:
         for item in self._wanted.items:
             self._decisions.findings.extend(self._consider(item))
         self._consider_runtime()
+        self._compared.clear()
         for key, comparison in self._granted.items():
             self._grant(key, comparison)
         for key, record in self._ledger.records.items():
@@ -301,14 +302,16 @@ class Decider:
         value = comparison.artifact.value if isinstance(comparison.artifact, Part) and is_guardrail(key) else None
         if isinstance(comparison.artifact, Part) and comparison.artifact.is_shareable:
             value = SHAREABLE
-        self._decisions.records[key] = Record(
-            comparison.written if comparison.written == {comparison.wanted} else frozenset([comparison.wanted]),
+        record = Record(
+            frozenset([comparison.wanted]),
             self._claims_on(key),
             stamp or "",
             comparison.source_stamp,
             comparison.settings,
             value,
         )
+        # Most are as they were, and there may be very many.
+        self._decisions.records[key] = earlier if (earlier := self._ledger.records.get(key)) == record else record
         if not comparison.is_as_wanted:
             self._decisions.writes.append(comparison)
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import islice
 from typing import Any
 
 from .._agy.paths import Paths
@@ -128,19 +130,17 @@ def encode(ledger: Ledger, home: str) -> bytes:
     claims = sorted(ledger.claims())
     numbers = {claim: number for number, claim in enumerate(claims)}
     numbers_of = cache(lambda claimed: sorted(numbers[claim] for claim in claimed))
+    rows = (
+        [
+            *(key.kind, place(key.path), key.pointer, key.name),
+            *(sorted(record.digests), numbers_of(record.claims), record.stamp, record.source_stamp),
+            *((dict(record.settings), record.value) if record.settings or record.value else ()),
+        ]
+        for key, record in sorted(ledger.records.items())
+    )
     stored = {
         "format": FORMAT,
         "claims": [[it.resource, place(it.origin), place(it.project), it.opt_ins, it.tool] for it in claims],
-        "artifacts": [
-            [
-                *(key.kind, place(key.path), key.pointer, key.name),
-                sorted(record.digests),
-                numbers_of(record.claims),
-                *(record.stamp, record.source_stamp),
-                *((dict(record.settings), record.value) if record.settings or record.value else ()),
-            ]
-            for key, record in sorted(ledger.records.items())
-        ],
         "originals": {place(path): mode for path, mode in sorted(ledger.originals.items())},
         "folders": sorted(map(place, ledger.folders)),
         "staging": sorted(map(place, ledger.staging)),
@@ -150,5 +150,14 @@ def encode(ledger: Ledger, home: str) -> bytes:
     }
     if ledger.moves:
         stored["moves"] = {place(folder): list(map(place, earlier)) for folder, earlier in sorted(ledger.moves.items())}
-    content = canonical(stored)
-    return b'{"checksum": "%s", %s\n' % (digest_bytes(content).encode(), memoryview(content)[1:])
+    # As `canonical` would write them, under the key that sorts first. All at once takes five times the memory.
+    content, separator = io.BytesIO(), b""
+    content.write(b'{"artifacts": [')
+    while batch := list(islice(rows, 200)):
+        content.write(separator + canonical(batch)[1:-1])
+        separator = b", "
+    content.write(b"], " + canonical(stored)[1:])
+    checksum = digest_bytes(content.getvalue())
+    content.seek(-1, io.SEEK_END)
+    content.write(b', "checksum": "%s"}\n' % checksum.encode())
+    return content.getvalue()

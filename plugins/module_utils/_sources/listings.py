@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import sys
@@ -68,7 +69,7 @@ class Listings:
 
         def remembered(folder: str) -> str:
             status = os.stat(folder)
-            key = f"{status.st_ino}:{status.st_ctime_ns}"
+            key = f"{status.st_ino:x}:{status.st_ctime_ns:x}"
             is_local = status.st_dev in devices
             listing = known.get(key) if is_local else None
             if listing is None:
@@ -86,4 +87,7 @@ class Listings:
         if not self._recorded:
             return None
         kept = {walk: text for walk, text in self._stored.items() if os.path.isdir(walk.partition("\0")[0])}
-        return json.dumps({**kept, **self._recorded}).encode()
+        # Piece by piece, which takes half the memory.
+        content = io.BytesIO()
+        content.writelines(map(str.encode, json.JSONEncoder().iterencode({**kept, **self._recorded})))
+        return content.getvalue()

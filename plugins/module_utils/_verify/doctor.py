@@ -8,13 +8,11 @@ from typing import Any
 
 from .._agy import binary
 from .._agy.versions import Version, shortfall
-from .._base.errors import MigrationError
 from .._base.text import counted
 from .._model.findings import ADAPTED, CONFLICT, HELD, INVALID, OTHER, UNSUPPORTED, Finding, Reason, Subject
 from .._model.history import History
 from .._model.options import Options, Policy
-from .._reconcile import ledger
-from .._reconcile.lock import locked
+from .._reconcile.ledger import Ledger
 from .._sources.table import TOOLS
 from .agy_checks import AgyChecks
 from .audit import Audit
@@ -34,12 +32,15 @@ _GRAVEST_FIRST = (INVALID, CONFLICT, HELD, UNSUPPORTED, ADAPTED)
 
 def examine(
     options: Options,
-    left_behind: Callable[[ledger.Ledger, str], list[str]],
+    recorded: Ledger,
+    damage: str,
+    left_behind: Callable[[str], list[str]],
     *,
     run_agy: bool = True,
     timeout: int = 30,
     extra_path: Sequence[str] = (),
 ) -> dict[str, Any]:
+    """`damage` says why the ledger could not be read, if so."""
     program = binary.find_agy(options.home, options.agy_path)
     version = binary.installed_version(program) if program and run_agy else None
     inspection = Inspection(options, version, extra_path)
@@ -50,21 +51,22 @@ def examine(
         "version": version and ".".join(map(str, version)),
         **dict.fromkeys(("models", "plugins", "mcp_servers", "agents", "hooks_loaded")),
     }
-    with locked(options.home, exclusive=False):
-        recorded = _load_ledger(inspection)
-        projects = _projects(inspection, recorded)
-        layout.check(projects)
-        check_drift(inspection, recorded)
-        if recorded.records or inspection.sources.existing() or not options.require_source:
-            _check_version(inspection, options, program, version)
-            Audit(inspection, options, History(recorded.records, recorded.folders)).check(projects)
-        check_guardrails(inspection, recorded)
-        if program and version:
-            agy.update(AgyChecks(inspection, program, timeout).facts())
-        elif program and run_agy:
-            inspection.report(file_subject(OTHER, program), AGY_BROKEN)
+    if not recorded.records:
+        reason = BAD_LEDGER.saying(problem=damage) if damage else NOT_MIGRATED
+        inspection.report(file_subject(OTHER, inspection.paths.ledger), reason)
+    projects = _projects(inspection, recorded)
+    layout.check(projects)
+    check_drift(inspection, recorded)
+    if recorded.records or inspection.sources.existing() or not options.require_source:
+        _check_version(inspection, options, program, version)
+        Audit(inspection, options, History(recorded.records, recorded.folders)).check(projects)
+    check_guardrails(inspection, recorded)
+    if program and version:
+        agy.update(AgyChecks(inspection, program, timeout).facts())
+    elif program and run_agy:
+        inspection.report(file_subject(OTHER, program), AGY_BROKEN)
 
-        behind = {tool: left_behind(recorded, tool) for tool in inspection.sources.existing() if recorded.records}
+    behind = {tool: left_behind(tool) for tool in inspection.sources.existing() if recorded.records}
     findings = sorted(inspection.findings, key=lambda finding: _GRAVEST_FIRST.index(finding.reason.outcome))
     problems = sum(_is_a_problem(it, options.policy) for it in findings)
     healthy = not problems
@@ -94,19 +96,7 @@ def _check_version(inspection: Inspection, options: Options, program: str | None
             inspection.report(Subject(OTHER, "program", "agy", program or "agy"), AGY_TOO_OLD.saying(problem=problem))
 
 
-def _load_ledger(inspection: Inspection) -> ledger.Ledger:
-    subject = file_subject(OTHER, inspection.paths.ledger)
-    try:
-        recorded = ledger.load(inspection.paths)
-    except MigrationError as error:
-        inspection.report(subject, BAD_LEDGER.saying(problem=error))
-        return ledger.Ledger()
-    if not recorded.records:
-        inspection.report(subject, NOT_MIGRATED)
-    return recorded
-
-
-def _projects(inspection: Inspection, recorded: ledger.Ledger) -> list[str]:
+def _projects(inspection: Inspection, recorded: Ledger) -> list[str]:
     projects = []
     for path in sorted({claim.repository for claim in recorded.claims()} - {""}):
         if os.path.isdir(path):
