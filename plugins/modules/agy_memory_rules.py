@@ -13,7 +13,7 @@ description:
   - Turns auto-memory, the user's C(CLAUDE.md), rules, C(@) imports, and the project instructions that an C(AGENTS.md)
     link cannot carry, into rule files.
   - The user's go to the plugin C(claude-code-memory). A repository's go to its C(.agents/rules/) with
-    O(include_repos=true), where private ones are excluded from git.
+    O(include_repos=true), and the text of private ones stays outside it.
   - Without that option a repository's memory is still migrated, to the plugin, limited by a glob on the repository's
     path.
   - Text over 12,000 bytes is split. Beyond 30,000 bytes in one scope, notes load on demand through an index;

@@ -53,7 +53,7 @@ def test_awkward_names_stay_text_in_frontmatter_and_out_of_git(home, include_rep
     result = home.apply(include_repos=include_repos)
     targets = [it["target"] for it in result["findings"] if it["target"].endswith(".md")]
     headers = [yaml.safe_load(home.text(path).split("---")[1]) for path in targets]
-    assert "Private." in [it["description"] for it in headers]
+    assert sum("Private." in home.rule(path) for path in targets) == 1
     assert AWKWARD.replace("---", "") in [it["description"] for it in headers]
     assert len(headers) == 3
     assert git(app, "status", "--porcelain") == ""

@@ -7,11 +7,11 @@ from tests.support import agy
 
 
 @pytest.fixture
-def front():
+def front(home):
     """A generated file's frontmatter as a real YAML parser reads it, with the text under `body`."""
 
     def read(path):
-        _, header, body = path.read_text().split("---\n", 2)
+        _, header, body = home.rule(path).split("---\n", 2)
         return {**yaml.safe_load(header), "body": body}
 
     return read

@@ -104,7 +104,7 @@ def test_an_untracked_file_that_was_migrated_stays_up_to_date(home, app, listed)
     home.write(app / "web/CLAUDE.local.md", "Changed.\n")
     listed.clear()
     assert home.apply()["withdrawn_count"] == 0
-    assert "Changed." in home.text(app / ".agents/rules/instructions-web-claude-local.md")
+    assert "Changed." in home.rule(app / ".agents/rules/instructions-web-claude-local.md")
     assert listed == []
 
 

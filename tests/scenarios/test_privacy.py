@@ -19,7 +19,7 @@ def test_git_add_stages_no_memory_and_no_token(home):
     home.write(shop / ".claude/rules/mine.md", f"{SECRET}\n")
     home.write(shop / ".gitignore", "CLAUDE.local.md\n.claude/rules/\n")
     home.apply(include_repos=True)
-    assert sum(SECRET in path.read_text() for path in (shop / ".agents").rglob("*.*")) == 3
+    assert sum(SECRET in home.rule(path) for path in (shop / ".agents").rglob("*.*")) == 3
     staged = staged_text(shop)
     assert SECRET not in staged
     assert ".agents" not in staged
@@ -42,7 +42,7 @@ def test_a_tracked_file_gets_no_secret(home, app, is_deleted):
 
 @pytest.mark.parametrize(
     ("ignore", "reason"),
-    [("*\n!*/\n!*.json\n", "not_ignorable"), ("!.agents/**\n", "not_ignorable"), ("!.keep\n", "migrated")],
+    [("*\n!*/\n!*.json\n", "not_ignorable"), ("!.agents/**\n", "not_ignorable"), ("!.keep\n", "relayed")],
 )
 def test_a_gitignore_that_outranks_the_exclude_file_is_noticed(home, app, ignore, reason):
     home.write(app / ".gitignore", ignore)
@@ -79,7 +79,7 @@ def test_a_worktree_is_covered_by_its_main_checkouts_exclude_file(home, app):
     home.project("fix", is_repository=False, mcpServers={"other": REMOTE})
     before = home.snapshot()
     home.apply(include_repos=True)
-    assert SECRET in home.text("fix/.agents/mcp_config.json")
+    assert home.servers("fix/.agents/mcp_config.json")["db"]["headers"] == REMOTE["headers"]
     assert git(home / "fix", "--no-optional-locks", "status", "--porcelain") == ""
     home.roll_back()
     assert home.snapshot() == before

@@ -170,11 +170,10 @@ def test_private_files_stay_hidden_when_git_is_gone(home, monkeypatch):
 
 
 def test_an_edited_server_stays_hidden_in_a_file_that_was_the_users(home):
-    remote = {"url": "https://a.test", "headers": {"Authorization": SECRET}}
-    shop = home.project("shop", mcpServers={"one": remote, "two": server("other")})
+    shop = home.project("shop", mcpServers={"one": {"url": "https://a.test"}, "two": server("other")})
     file = home.write(shop / ".agents/mcp_config.json", "{}")
     home.apply(include_repos=True)
-    home.merge(file, mcpServers={"one": {"headers": {"Trace": "on"}}})
+    home.merge(file, mcpServers={"one": {"headers": {"Authorization": SECRET}}})
     home.write(".claude.json", {})
     home.project("shop", mcpServers={"two": server("other")})
     assert home.apply(include_repos=True).reason("one") == "kept_edited"

@@ -95,6 +95,10 @@ class Home:
     def text(self, relative):
         return (self / relative).read_text()
 
+    def rule(self, relative):
+        """A rule's text, with the one that it includes from our state."""
+        return re.sub(r"@\[text\]\(~/(.*)\)\n", lambda it: self.text(it[1]).split("---\n", 2)[2], self.text(relative))
+
     def json(self, relative):
         return json.loads(self.text(relative))
 

@@ -35,6 +35,7 @@ class Paths:
         self.withdrawn = f"{self.state}/withdrawn"
         self.overruled = f"{self.state}/overruled-settings.json"
         self.stored = f"{self.state}/servers"
+        self.stored_rules = f"{self.state}/rules"
         self.team_files = f"{self.state}/team-files.json"
         self.detached = f"{self.state}/detached"
         self.dispatch_config = f"{self.state}/dispatch.json"

@@ -20,7 +20,7 @@ from .paths import Paths
 
 if TYPE_CHECKING:
     # Ansible ships each module that an import statement names, and what that one imports. We need only their text.
-    from .._runtime import status  # noqa: F401
+    from .._runtime import relay, status  # noqa: F401
     from .._runtime.hooks import legacy  # noqa: F401
 
 IN_WORKSPACE = launcher.IN_WORKSPACE
@@ -42,7 +42,7 @@ HOOKS, RULES, CHECKOUTS = ("hooks",), ("rules",), ("checkouts",)
 
 HINT = "python"
 _MODULES = {
-    "": ("boot", "launcher", "programs", "status"),
+    "": ("boot", "launcher", "programs", "relay", "status"),
     "hooks/": (
         *("after_tool", "answers", "approvals", "before_tool", "checkouts", "codex", "conditions", "copies"),
         *("dispatch", "guard", "handlers", "legacy", "notifications", "pending", "plugins", "processes", "results"),

@@ -170,7 +170,7 @@ def _finite(number: str) -> float:
 
 
 def _find_excess(strict: str) -> JsonSyntaxError:
-    """Destination the faults for which the standard decoder gives no position."""
+    """Locate the faults for which the standard decoder gives no position."""
     depth = 0
     for token in re.finditer(_TOKEN, strict):
         depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))

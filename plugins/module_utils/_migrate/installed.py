@@ -18,7 +18,9 @@ from .._model.history import Record
 from .._reconcile.ledger import Ledger
 from .._reconcile.nodes import FOLDER, type_of
 from .._reconcile.plan import Reconciler
+from .._resources.common.context import Context
 from .pages import is_page
+from .privacy import may_be_stored_apart, stored_apart
 from .rewriting import Rewrite, with_strings
 
 _HOME_OF_THE_STARTER = re.compile(rf"""(?:test -r '?|")(/[^"]*?){re.escape(Paths("").starter)}""")
@@ -42,17 +44,23 @@ def moving(old: str, new: str) -> Rewrite:
 
 
 def kept_up(
+    context: Context,
     reconciler: Reconciler,
     renewed: Container[Key],
+    held_back: Container[Key],
     is_kept: Callable[[Claim], bool],
     is_in_scope: Callable[[Claim], bool],
     change: Callable[[Artifact, Claim], Artifact] | None,
 ) -> Iterator[Item]:
-    """Without a `change`, only guardrails are looked at."""
+    """Without a `change`, only guardrails are looked at, and what an earlier release may have left exposed."""
     paths = reconciler.paths
     for key, record in reconciler.ledger.records.items():
         starts_hooks = key.path.endswith(f"/{HOOKS_FILE}")
-        if not (change or record.value or starts_hooks) or key.kind == LINE or key in renewed:
+        if (
+            not (change or record.value or starts_hooks or may_be_stored_apart(key))
+            or key.kind == LINE
+            or key in renewed
+        ):
             continue
         is_ours_alone = is_within(key.path, paths.runtime) or is_within(key.path, paths.withdrawn)
         if is_ours_alone or any(map(is_page, record.claims)):
@@ -64,11 +72,15 @@ def kept_up(
             is_missing = reconciler.comparer.look(key).digest is None
             artifact = Part(key, record.value) if is_missing and record.value else read_back(reconciler, key, record)
             changed = change(artifact, claims[0]) if artifact and change else artifact
-            if changed and starts_hooks and any(map(is_in_scope, claims)):
+            if not changed:
+                continue
+            if starts_hooks and any(map(is_in_scope, claims)):
                 changed = with_strings(changed, asking_on_failure)
-            if changed and (is_missing or changed is not artifact):
-                replaces = [key] if changed.key != key else []
-                yield from (Item(claim, [], [changed], replaces=replaces) for claim in claims)
+            parts = [changed] if key in held_back else stored_apart(context, changed, claims[0])
+            if is_missing or parts[0] is not artifact:
+                replaces = [key] if parts[0].key != key else []
+                needs_runtime = is_server(key) and len(parts) > 1
+                yield from (Item(it, [], parts, replaces=replaces, needs_runtime=needs_runtime) for it in claims)
 
 
 def read_back(reconciler: Reconciler, key: Key, record: Record) -> Artifact | None:

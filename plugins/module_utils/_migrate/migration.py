@@ -168,9 +168,9 @@ class Migration:
         ledger = self._reconciler.ledger
         change = self._change if self._detachments or self._old_home != self._options.home or ledger.moves else None
         replaced = {key for item in items for key in item.replaces}
-        items += kept_up(
-            self._reconciler, {*renewed, *replaced, *self._bans.keys}, self._keeps, self._is_in_scope, change
-        )
+        held = {it.key for item in items if item.keep_existing for it in item.artifacts}
+        passed_over = {*renewed, *replaced, *self._bans.keys}
+        items += kept_up(context, self._reconciler, passed_over, held, self._keeps, self._is_in_scope, change)
         items += [item for detachment in self._detachments for item in detachment.items(self._resources)]
         items += still_hidden(self._context, ledger, self._items, lambda it: self._is_in_scope(it) and self._keeps(it))
         decisions = self._reconciler.decide(Wanted(self._keeps, [*items, *more], self._bans.keys, self._runtime))

@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from .._agy import stored_rules, stored_servers
+from .._agy.entries import is_server
 from .._agy.paths import WORKSPACE_FOLDER
 from .._base.errors import UnreadableError
 from .._base.files import is_within_any, read_text
 from .._base.git import GitUnavailableError, Repository, literal_pattern
-from .._model.artifacts import LINE, NODE, Claim, Item, Key, Part, exclude_line
+from .._model.artifacts import LINE, NODE, PRIVATE_MODE, Artifact, Claim, File, Item, Key, Part, exclude_line
 from .._model.findings import CONFLICT, Reason
 from .._model.history import SHAREABLE
 from .._reconcile.ignores import NPMIGNORE
@@ -39,8 +41,33 @@ class _Target(NamedTuple):
     is_private: bool
 
 
+def may_be_stored_apart(key: Key) -> bool:
+    """Docker and Python's packagers read no ignore file of ours, so a private text or token is best not there."""
+    return (f"/{WORKSPACE_FOLDER}/" if is_server(key) else f"/{WORKSPACE_FOLDER}/rules/") in key.path
+
+
+def stored_apart(context: Context, artifact: Artifact, claim: Claim) -> Sequence[Artifact]:
+    """The artifact, or one that holds nothing private and the file in our state that completes it."""
+    if not (claim.repository and may_be_stored_apart(artifact.key)):
+        return [artifact]
+    if isinstance(artifact, File) and artifact.mode == PRIVATE_MODE and _is_rule(artifact.path, claim.repository):
+        return stored_rules.split(artifact, context.paths, claim.repository)
+    if isinstance(artifact, Part) and claim.resource == "mcp" and stored_servers.has_settings(artifact.value):
+        with suppress(GitUnavailableError):
+            if not ("oauth" in artifact.value or context.repositories.tracks(context.setup.real_path(claim.origin))):
+                value, file = stored_servers.split(artifact.value, context.paths, claim.repository, artifact.key.name)
+                return [artifact._replace(value=value), file]
+    return [artifact]
+
+
+def _is_rule(path: str, project: str) -> bool:
+    return os.path.dirname(path) == f"{project}/{WORKSPACE_FOLDER}/rules"
+
+
 def keep_out_of_git(context: Context, ledger: Ledger, items: Sequence[Item]) -> None:
     """Give each path its ignore lines, or hold the item back."""
+    for item in (it for it in items if it.private and it.claim.repository and it.claim.resource != "mcp"):
+        item.artifacts = [part for it in item.artifacts for part in stored_apart(context, it, item.claim)]
     hider = _Hider(context, ledger)
     hider.hide(target for item in items if not item.keep_existing for target in hider.targets(item))
 

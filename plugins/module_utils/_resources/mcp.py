@@ -9,9 +9,21 @@ from .._base.files import encode_json
 from .._convert.endpoint import of_source
 from .._convert.server import convert
 from .._model.artifacts import ENTRY, Artifact, File, Item, Key, entry
-from .._model.findings import ADAPTED, CONFLICT, HELD, RENAMED, Finding, Reason, Subject, by_policy, with_differences
+from .._model.findings import (
+    ADAPTED,
+    CONFLICT,
+    HELD,
+    RENAMED,
+    UNSUPPORTED,
+    Finding,
+    Reason,
+    Subject,
+    by_policy,
+    with_differences,
+)
 from .._model.options import BRIDGE_REMOTE_MCP, PROMOTE_PROJECT_MCP
 from .._model.setup import Server
+from .._sources.reasons import SIGN_IN
 from .common.context import Context, Translation
 from .common.destination import NOT_A_REPOSITORY, Destination, left_to_the_team
 from .common.server_names import depends_on_its_folder, goes_to_personal_plugin, installed_servers, promoted_names
@@ -26,6 +38,18 @@ IN_TEAMS_FILE = Reason(
     "forbidden_in_repository",
     CONFLICT,
     "Your policy's {rule} forbids it, but git tracks it in {path}, so agy starts it. Remove it there.",
+)
+RELAYED = Reason(
+    "relayed",
+    ADAPTED,
+    "It seems to have a token, which must stay out of the repository, so agy reaches it through our local relay. "
+    "That cannot sign in: if the server needs an account too, move it to the user's scope.",
+)
+TOKEN_AND_SIGN_IN = Reason(
+    "token_and_sign_in",
+    UNSUPPORTED,
+    "It needs a sign-in and seems to have a token, which agy would read from the repository. "
+    "Move it to the user's scope.",
 )
 MADE_GLOBAL = Reason("promoted", ADAPTED, "It came from {project}, and is now there in every folder.")
 
@@ -70,13 +94,17 @@ def _translate(context: Context, server: Server) -> Item | Finding:
     item.is_personal = not destination.is_tracked(server.origin)
     stored: list[Artifact] = []
     if destination.project and item.is_personal and stored_servers.has_settings(value):
+        if "serverUrl" in value:
+            if "oauth" in value or SIGN_IN in differences:
+                return Finding(subject, TOKEN_AND_SIGN_IN)
+            differences = [RELAYED, *(it for it in differences if it.code != SIGN_IN.code)]
         value, file = stored_servers.split(value, context.paths, destination.project.path, name)
         stored, item.needs_runtime = [file], True
     if key == in_plugin:
         about = {"name": PERSONAL_PLUGIN, "description": "This user's MCP servers for this project."}
         item.supports = [File(f"{plugin}/plugin.json", encode_json(about))]
         differences = [RENAMED.saying(name=f"{PERSONAL_PLUGIN}_{name}"), *differences]
-    # A remote server's token has to be where agy reads it.
+    # A remote server's address may be private, even if it holds no token.
     is_secret = not destination.project or (item.is_personal and "command" not in value)
     item.private = [key.path] if is_secret else []
     item.artifacts = [*stored, entry(key.path, key.pointer, name, value, secret=True)]

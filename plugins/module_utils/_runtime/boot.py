@@ -1,4 +1,4 @@
-"""What the starter runs: `boot.py <LC_CTYPE> <dispatch|launcher|status|adapter|guard> [argument ...]`.
+"""What the starter runs: `boot.py <LC_CTYPE> <dispatch|launcher|relay|status|adapter|guard> [argument ...]`.
 
 This is the one file that Python compiles on every start, so it stays small.
 """
@@ -39,13 +39,13 @@ def main(locale: str, program: str, *arguments: str) -> None:
     package.__path__ = [_FOLDER]
     for folder in (_FOLDER, f"{_FOLDER}/hooks", f"{_FOLDER}/rules"):
         sys.path_importer_cache[folder] = machinery.FileFinder(folder, (_Loader, [".py"]))
-    name = {"launcher": "launcher", "status": "status", "dispatch": "hooks.dispatch"}.get(program, "hooks.legacy")
+    name = {"dispatch": "hooks.dispatch", "adapter": "hooks.legacy", "guard": "hooks.legacy"}.get(program, program)
     status = 1
     try:
         module = __import__(f"agy_runtime.{name}", fromlist=["main"])
         getattr(module, program if name == "hooks.legacy" else "main")(*arguments)
         sys.stdout.flush()
-        status = 1 if program == "launcher" else ANSWERED
+        status = {"launcher": 1, "relay": 0}.get(program, ANSWERED)
     except Exception as error:  # The command in hooks.json then tells agy to ask.
         print(f"agy-migrate: the {program} failed: {type(error).__name__}: {error}", file=sys.stderr, flush=True)
     # Skips the interpreter's clean-up, which agy would have to wait for.

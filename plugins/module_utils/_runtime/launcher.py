@@ -9,11 +9,15 @@ from contextlib import suppress
 
 from .programs import become, parent_and_folder
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 # The server's own variables arrive under a prefix, so that they cannot hide the inherited ones that they refer to.
 _PREFIX = "AGY_MIGRATE_ENV_"
 # A shell may drop a variable whose name is not an identifier, so such a name travels in hexadecimal.
 _HEX_PREFIX = "AGY_MIGRATE_HEX_"
-# Names a private file that has the server's arguments and variables, so that they need not be in a repository.
+# Names a private file that has the server's settings, so that they need not be in a repository.
 STORE = "AGY_MIGRATE_STORE"
 # Says that the server is to start where agy did. agy would start a plugin's server in the plugin's folder.
 IN_WORKSPACE = "AGY_MIGRATE_IN_WORKSPACE"
@@ -50,6 +54,15 @@ def carried(variables: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
     return inherited, own
 
 
+def stored(path: str, *names: str) -> list[Any]:
+    try:
+        with open(path, "rb") as stream:
+            settings = json.load(stream)
+        return [settings[name] for name in names]
+    except (OSError, ValueError, LookupError, TypeError):
+        sys.exit(f"agy-migrate: cannot start the MCP server: {path} is unreadable. Delete it, then migrate again.")
+
+
 def main(*command: str) -> None:
     inherited, own = carried(dict(os.environ))
     expands = True
@@ -58,13 +71,8 @@ def main(*command: str) -> None:
             os.chdir(parent_and_folder(os.getppid())[1])
             inherited["PWD"] = os.getcwd()
     if path := inherited.pop(STORE, None):
-        try:
-            with open(path, "rb") as stream:
-                stored = json.load(stream)
-            command = (*command[:1], *stored["args"], *command[1:])
-            own, expands = {**stored["env"], **own}, stored["expands"]
-        except (OSError, ValueError, LookupError, TypeError):
-            sys.exit(f"agy-migrate: cannot start {command[0]}: {path} is unreadable. Delete it, then migrate again.")
+        args, env, expands = stored(path, "args", "env", "expands")
+        command, own = (*command[:1], *args, *command[1:]), {**env, **own}
 
     def filled(text: str) -> str:
         return expand(text, inherited) if expands else text

@@ -42,7 +42,7 @@ search() {
 agy_python=
 { IFS= read -r agy_python <"$agy_folder/scratch/python"; } 2>/dev/null
 # A hook's status shows whether Python works, so the remembered one needs no trial run.
-if [ "$1" != launcher ] && [ "$1" != status ] && [ -x "$agy_python" ]; then
+if [ "$1" != launcher ] && [ "$1" != relay ] && [ "$1" != status ] && [ -x "$agy_python" ]; then
     "$agy_python" -I -S "$agy_boot" "${LC_CTYPE-}" "$@"
     [ $? != @ANSWERED@ ] || exit @ANSWERED@
     # If Python itself is sound, the hook may have run, and must not run again.

@@ -55,6 +55,8 @@ def _check_server(inspection: Inspection, scope: Scope, subject: Subject, server
         check_runtime(inspection, subject, store)
         check_private(inspection, subject._replace(source=store))
         server = stored_servers.whole(server)
+        if "serverUrl" in server:
+            check_runtime(inspection, subject, inspection.paths.starter)
     words = [server.get("command", ""), *server.get("args", ())]
     env = {name: as_text(value) for name, value in server.get("env", {}).items()}
     is_launched = words[2:3] == ["launcher"] and len(words) > 3 and is_starter(words[1])

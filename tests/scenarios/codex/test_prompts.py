@@ -141,7 +141,7 @@ def test_a_projects_instructions(home):
         home.write(shop / name, f"Text of {name}.")
     result = home.apply(include_repos=True)
     assert (result.reason("shop/AGENTS.md"), result.reason("shop/api/AGENTS.md")) == ("read_in_place", "loaded_anyway")
-    rules = {fields(home, path)["globs"]: path.read_text().splitlines()[-1] for path in shop.glob(".agents/rules/*")}
+    rules = {fields(home, path)["globs"]: home.rule(path).splitlines()[-1] for path in shop.glob(".agents/rules/*")}
     assert rules == {"**/api/**": "Text of api/AGENTS.override.md.", "**/web/**": "Text of web/TEAM.md."}
     assert (shop / "cli/AGENTS.md").resolve() == shop / "cli/CLAUDE.md"
     assert home.text(result.finding("codex/developer_instructions")["target"]).endswith("Be brief.\n")
@@ -153,4 +153,4 @@ def test_a_fallback_file_that_is_too_long_for_a_link_becomes_rules(home):
     home.write(shop / "CLAUDE.md", "A line of instructions.\n\n" * 1100 + "The end.\n")
     home.apply(include_repos=True)
     assert not (shop / "AGENTS.md").exists()
-    assert any(path.read_text().endswith("The end.\n") for path in shop.glob(".agents/rules/*"))
+    assert any(home.rule(path).endswith("The end.\n") for path in shop.glob(".agents/rules/*"))

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import release
 from tests.support.agy import decision
-from tests.support.home import STATE, git, snapshot
+from tests.support.home import STATE, git, markdown, snapshot
 from tests.support.sample import SECRET
 from tests.support.team import Team, commit, ignored, packed, status, work_tree
 
@@ -181,7 +181,7 @@ def test_an_agents_file_that_the_user_writes_can_be_added_again(home, shop):
 def test_a_local_server_gets_its_secrets_from_our_state(home, shop):
     home.project(shop, is_repository=False, mcpServers={"db": {"args": ["${REGION:-eu}", SECRET]}})
     home.apply(include_repos=True)
-    assert with_secret(shop) == [NOTE]
+    assert with_secret(shop) == []
     assert start(home, shop) == [str(shop), "eu", SECRET, SECRET]
     (store,) = (home / STATE / "servers").iterdir()
     assert home.mode(store) == 0o600
@@ -189,6 +189,46 @@ def test_a_local_server_gets_its_secrets_from_our_state(home, shop):
     assert "unreadable." in start(home, shop)
     home.apply()
     assert start(home, shop)[-1] == SECRET
+
+
+def test_no_token_or_private_text_is_in_the_checkout_for_docker_or_a_packager_to_take(home, shop):
+    servers = {"api": REMOTE, "zap": {"url": "https://a.test/s/ZjQ1NmU3ODktYWJjZA/mcp"}}
+    home.project(shop, is_repository=False, mcpServers=servers)
+    home.note(shop, "keys", markdown("Ask Ben.\n", description=SECRET))
+    home.write(shop / "CLAUDE.local.md", SECRET)
+    before = home.snapshot()
+
+    result = home.apply(include_repos=True)
+
+    assert (with_secret(shop), "ZjQ1" in home.text(shop / SERVERS)) == (["CLAUDE.local.md"], False)
+    assert [path.name for path in (shop / ".agents/rules").iterdir() if path.is_symlink()] == []
+    assert (result.reason("api"), result.reason("zap")) == ("relayed", "relayed")
+    assert home.servers(shop / SERVERS)["api"] == {"serverUrl": REMOTE["url"], "headers": REMOTE["headers"]}
+    assert SECRET in home.rule(shop / NOTE)
+    home.roll_back()
+    assert home.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("server", "reason"),
+    [
+        ({"url": "https://a.test/mcp?project=shop", "headers": {"X-Toolsets": "repos"}}, "migrated"),
+        ({"url": "https://a.test/0b1c2d3e4f5a6b7c/mcp", "oauth": {"clientId": "me"}}, "sign_in_again"),
+        ({"url": "https://a.test/mcp?api_key=short"}, "relayed"),
+        ({"url": "https://ana:short@a.test"}, "relayed"),
+        ({**REMOTE, "oauth": {"clientId": "me"}}, "token_and_sign_in"),
+    ],
+)
+def test_a_server_that_may_need_a_sign_in_is_left_to_agy(home, shop, server, reason):
+    home.project(shop, is_repository=False, mcpServers={"api": server})
+    assert (home.apply(include_repos=True).reason("api"), with_secret(shop)) == (reason, [])
+
+
+def test_a_withdrawn_note_can_be_had_back_with_its_text(home, shop):
+    home.apply(include_repos=True)
+    home.note(shop, "staging", "").unlink()
+    assert SECRET in str(snapshot(home.apply().finding("staging", reason="withdrawn")["target"]))
+    assert home.names(f"{STATE}/rules") == []
 
 
 def test_an_edited_server_keeps_its_stored_secrets_until_it_goes(home, shop):
@@ -238,7 +278,7 @@ def test_npm_packs_what_it_did_before(home, shop, tmp_path, listed):
 
     home.apply(include_repos=True)
 
-    assert {NOTE, SERVERS, ".agents/plugins/kit/skills/a/SKILL.md"} <= set(with_secret(shop))
+    assert {NOTE, SERVERS, ".agents/plugins/kit/skills/a/SKILL.md"} <= set(ignored(shop))
     assert packed(shop, tmp_path) == before
     assert ".agents/README.md" in before
 
@@ -253,7 +293,7 @@ def test_an_edited_note_that_rollback_keeps_stays_out_of_the_package(home, shop,
 
 
 def test_with_the_teams_npmignore_in_the_way_nothing_private_is_written(home, team, shop):
-    home.project(shop, is_repository=False, mcpServers={"api": REMOTE})
+    home.project(shop, is_repository=False, mcpServers={"api": {"url": "https://internal.test"}})
     team.push({".agents/.npmignore": "*.log\n"})
     git(shop, "pull", "-q")
     result = home.apply(include_repos=True)
@@ -274,7 +314,7 @@ def test_a_submodule_and_its_parent_both_stay_clean(home, shop, tmp_path):
     commit(shop)
     inner = home.project(shop / "lib", is_repository=False, mcpServers={"api": REMOTE})
     home.apply(include_repos=True)
-    assert (status(shop), status(inner), with_secret(inner)) == ("", "", [SERVERS])
+    assert (status(shop), status(inner), SERVERS in ignored(inner)) == ("", "", True)
 
     library.push({RELEASE: "The team's.\n"})
     git(inner, "pull", "-q")
@@ -298,9 +338,9 @@ def worktree(home, shop):
 
 def test_a_worktree_can_be_removed_and_then_nothing_is_left_of_it(home, shop, worktree):
     home.apply(include_repos=True)
-    assert (with_secret(worktree), len(home.names(f"{STATE}/servers"))) == ([SERVERS], 2)
+    assert (with_secret(worktree), len(home.names(f"{STATE}/servers"))) == ([], 4)
     git(shop, "worktree", "remove", worktree)
-    assert (problems(home.apply()), len(home.names(f"{STATE}/servers"))) == ([], 1)
+    assert (problems(home.apply()), len(home.names(f"{STATE}/servers"))) == ([], 2)
     assert (home.roll_back()["findings"], home.text(shop / ".git/info/exclude")) == ([], "settings.local.json")
 
 
@@ -320,11 +360,11 @@ def test_a_moved_worktree_is_followed(home, shop, worktree, runs_first):
 
 
 def test_a_worktree_that_is_out_of_reach_stays_ignored_and_is_reported(home, shop, worktree):
+    home.project(shop, is_repository=False, mcpServers={"wiki": {"url": "https://internal.test"}})
     home.apply(include_repos=True)
     (home / "trees").rename(home / ".unplugged")
     assert home.roll_back().reason("fix", resource="mcp") == "project_out_of_reach"
     (home / ".unplugged").rename(home / "trees")
-    assert with_secret(worktree) == [SERVERS]
     assert SERVERS in ignored(worktree)
 
 
@@ -409,6 +449,7 @@ def test_another_clone_with_the_same_files_is_not_taken_for_a_moved_one(home, te
 @pytest.mark.parametrize("source", ["there", "gone"])
 def test_one_run_brings_a_home_of_the_first_release_to_this_state(home, shop, source):
     clean = snapshot(shop)
+    home.project(shop, is_repository=False, mcpServers={"api": REMOTE})
     release.run(home, include_repos=True)
     assert ("?? AGENTS.md" in status(shop), sorted(with_secret(shop))) == (True, [SERVERS, NOTE])
     if source == "gone":
@@ -417,7 +458,11 @@ def test_one_run_brings_a_home_of_the_first_release_to_this_state(home, shop, so
 
     assert problems(home.apply()) == []
 
-    assert (status(shop), SERVERS in with_secret(shop)) == ("", source == "gone")
+    assert (status(shop), with_secret(shop), start(home, shop)[-1]) == ("", [], SECRET)
+    assert (home.servers(shop / SERVERS)["api"]["headers"], SECRET in home.rule(shop / NOTE)) == (
+        REMOTE["headers"],
+        True,
+    )
     assert {"/mcp_config.json", "/rules/memory-staging.md"} <= set(home.text(shop / ".agents/.npmignore").split())
     home.roll_back()
     assert snapshot(shop) == clean

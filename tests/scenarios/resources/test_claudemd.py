@@ -51,7 +51,7 @@ def test_a_file_that_is_too_long_only_with_its_windows_line_ends_is_not_linked(h
     home.write(home.project("app") / "CLAUDE.md", "Keep tidy.\r\n" * 2100 + "The end.\r\n")
     assert home.apply(include_repos=True).reason("app/CLAUDE.md") == "carried_as_rule"
     assert links(home) == []
-    assert any("The end." in path.read_text() for path in (home / "app/.agents/rules").iterdir())
+    assert any("The end." in home.rule(path) for path in (home / "app/.agents/rules").iterdir())
 
 
 def test_roots_narrow_a_run_and_leave_earlier_links_alone(home):

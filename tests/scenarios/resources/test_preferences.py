@@ -107,7 +107,7 @@ def test_a_plugins_style_and_a_projects_choice(home):
     home.write(app / ".claude/settings.local.json", {"outputStyle": "kit:poet"})
     assert home.apply(only="preferences").reason("kit:poet") == "needs_include_repos"
     home.apply(only="preferences", include_repos=True)
-    assert home.text(app / ".agents/rules/output-style.md").endswith("Rhyme.\n")
+    assert home.rule(app / ".agents/rules/output-style.md").endswith("Rhyme.\n")
     assert not (home / STYLE).exists()
 
 

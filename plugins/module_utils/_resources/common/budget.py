@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..._agy import stored_rules
 from ..._agy.limits import MAX_LOADED_RULE_BYTES, MAX_RULE_BYTES, RULE_BUDGET_BYTES
 from ..._agy.paths import PLAIN_RULES, WORKSPACE_FOLDER, Paths
 from ..._base.errors import UnreadableError
@@ -113,7 +114,8 @@ class Budget:
                     with suppress(UnreadableError):
                         rule = frontmatter.parse(read_text(file.path) or "")
                         if rule.fields.get("trigger") == "always_on":
-                            yield _Rule(min(len(encode_text(rule.body)), MAX_LOADED_RULE_BYTES), file.path)
+                            body = stored_rules.whole(rule.body, self._context.paths)
+                            yield _Rule(min(len(encode_text(body)), MAX_LOADED_RULE_BYTES), file.path)
 
     def _count_instructions(self) -> None:
         context = self._context
