@@ -7,7 +7,7 @@
     - name: Take each step, and check what came of it
       ansible.builtin.command:
         argv: "{{ lab_command + [item] }}"
-      loop: [survey, canary, rollout, retry, run_the_kit, one_report]
+      loop: [survey, canary, rollout, retry, idempotence, run_the_kit, one_report]
       register: lab_step
       when: not (lab_step.failed | default(false) or lab_step.skipped | default(false))
-      changed_when: item != 'survey'
+      changed_when: item not in ['survey', 'idempotence']

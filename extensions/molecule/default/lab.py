@@ -165,6 +165,13 @@ def retry():
     assert not (REPORT / "retry.hosts").exists()
 
 
+def idempotence():
+    before = snapshots()
+    play()
+    assert snapshots() == before
+    expect("status", **dict.fromkeys(("ana", "eve", "ben", "broken", "dee"), "up_to_date"))
+
+
 def run_the_kit():
     play("-e", json.dumps({"agy_migrate_kit": str(KIT), **only_accounts("kim")}), playbook="kit.yml")
     run_kit("apply")
@@ -178,6 +185,15 @@ def run_the_kit():
 
 def one_report():
     assert "Of 4 hosts on record: 4 planned, 4 migrated" in play(playbook="report.yml").output
+
+
+def drift():
+    home("dee").write(".claude/CLAUDE.md", "Answer in German.\n")
+    before = snapshots()
+    play("--check", "--limit", "shared")
+    assert snapshots() == before
+    expect("status", **dict.fromkeys(("ana", "eve", "ben", "broken"), "up_to_date"), kim="changed", dee="drifted")
+    assert (REPORT / "drifted.hosts").read_text() == "shared\n"
 
 
 def audit():
@@ -199,7 +215,5 @@ def roll_back():
     expect("stage", **dict.fromkeys(("eve", "ben", "broken", "dee", "kim"), "detached"), ana="not_started")
 
 
-STEPS = (start, stop, survey, canary, rollout, retry, run_the_kit, one_report, audit, detach, roll_back)
-
 if __name__ == "__main__":
-    {step.__name__: step for step in STEPS}[sys.argv[2]]()
+    globals()[sys.argv[2]]()

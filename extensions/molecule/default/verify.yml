@@ -6,7 +6,7 @@
     - name: Take each step, and check what came of it
       ansible.builtin.command:
         argv: "{{ lab_command + [item] }}"
-      loop: [audit, detach, roll_back]
+      loop: [drift, audit, detach, roll_back]
       register: lab_step
       when: not (lab_step.failed | default(false) or lab_step.skipped | default(false))
       changed_when: true
