@@ -75,6 +75,19 @@ def test_a_bad_record_costs_only_itself(home, tmp_path, monkeypatch):
     assert problems["user"] == "The record.users[0].uses.skills is not of type array"
 
 
+def test_a_run_overwrites_no_bad_record_and_no_other_hosts(home, tmp_path):
+    ana, ben, kim = (record_of(name, {name: home.run(check=True)}) for name in ("ana", "ben", "kim"))
+    (tmp_path / "hosts").mkdir()
+    (tmp_path / "hosts/ben.json").write_text(json.dumps(kim))
+    for number in (1, 2):
+        (tmp_path / "hosts/ana.json").write_text(f"{{ {number}")
+        (rejected,) = publish(build_report([ana, ben]), tmp_path)["rejected"]
+        assert f"It is now ana+{number}.rejected" in rejected["problem"]
+    assert [path.read_text() for path in sorted(tmp_path.glob("hosts/*.rejected"))] == ["{ 1", "{ 2"]
+    report = rebuild(tmp_path)
+    assert ([host["name"] for host in report["hosts"]], report["rejected"]) == (["ana", "ben", "kim"], [])
+
+
 def places(value):
     for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
         yield value, key
