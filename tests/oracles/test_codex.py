@@ -9,11 +9,12 @@ import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._base.git import Repositories
 from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
+from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime import launcher
 from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.rules.permissions import parse
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.setup import Setup
 from tests.support import ansible
 from tests.support.claude_cli import TOOLS
-from tests.support.codex_cli import codex, configure, listed, prompt_input, trust_hooks
+from tests.support.codex_cli import ask, codex, configure, listed, prompt_input, trust_hooks
 from tests.support.codex_home import CodexHome
 from tests.support.home import CONFIG, MCP, SETTINGS, git, markdown
 from tests.support.sample import SECRET
@@ -96,6 +97,30 @@ def home(tmp_path):
 
 def read(home):
     return Setup(options_from(home.arguments), Repositories(str(home.path)))
+
+
+def test_a_local_server_gets_the_variables_that_codex_gives_it(tmp_path):
+    home = CodexHome(tmp_path / "home")
+    home.config(f"""
+        [mcp_servers.spy]
+        command = "/bin/sh"
+        args = ["-c", "env > {home / "seen"}"]
+        env = {{ OWN = "${{HOME}}" }}
+        env_vars = ["WANTED"]
+    """)
+    others = ("WANTED", "AWS_SECRET_ACCESS_KEY", "SSH_AUTH_SOCK", "HTTPS_PROXY", "XDG_CONFIG_HOME")
+    given = {name: "/x" for name in (*launcher._BASIC.split(), *others) if name not in ("HOME", "PATH", "TMPDIR")}
+    ask(home, "mcpServerStatus/list", given)
+    theirs = dict(line.split("=", 1) for line in home.text("seen").splitlines())
+    (home / "seen").unlink()
+
+    home.run(only="mcp")
+    server = home.json(MCP)["mcpServers"]["spy"]
+    environment = {**given, **{name: theirs[name] for name in ("HOME", "PATH", "TMPDIR")}, **server["env"]}
+    subprocess.run([server["command"], *server["args"]], cwd=theirs["PWD"], env=environment, check=True)
+
+    assert dict(line.split("=", 1) for line in home.text("seen").splitlines()) == theirs
+    assert theirs.keys() & others == {"WANTED"}
 
 
 def our_hooks(setup):
@@ -236,7 +261,7 @@ def test_the_role_migrates_a_host_that_has_no_toml_library(home, inventory):
     assert home.snapshot() == before
 
     assert play()
-    servers = home.json(MCP)["mcpServers"]
+    servers = home.servers()
     assert (servers["db"]["env"], servers["newer"]["env"]) == ({"PASSWORD": SECRET, "TEXT": "${HOME}"}, {"A": "A"})
     assert home.json(SETTINGS)["permissions"]["deny"] == ["command(git push --force)"]
     assert {"kit", "inline"} < set(home.names(f"{CONFIG}/plugins"))
@@ -271,4 +296,4 @@ def test_a_module_alone_borrows_the_controllers_library(tmp_path, controller):
         bin_dir=TOOLS / controller / "bin",
     )
     assert SECRET not in run.output
-    assert home.json(MCP)["mcpServers"] == {"db": {"command": "db", "env": {"A": SECRET}}}
+    assert home.servers() == {"db": {"command": "db", "env": {"A": SECRET}}}

@@ -8,10 +8,10 @@ import threading
 from tests.support.claude_cli import OFFLINE, TOOLS
 
 
-def _launch(home, arguments, cwd):
+def _launch(home, arguments, cwd, variables=()):
     # The native program, which spares each call the start of Node.js.
     (program,) = (TOOLS / "node/node_modules/@openai").glob("codex-*/vendor/*/bin/codex")
-    environment = {"HOME": str(home.path), "PATH": "/usr/bin:/bin", "TMPDIR": str(home.path.parent)}
+    environment = {"HOME": str(home.path), "PATH": "/usr/bin:/bin", "TMPDIR": str(home.path.parent), **dict(variables)}
     return {"args": [*OFFLINE, program, *map(str, arguments)], "cwd": cwd or home.path, "env": environment}
 
 
@@ -32,11 +32,11 @@ def prompt_input(home, cwd):
     return answer
 
 
-def ask(home, method, **parameters):
+def ask(home, method, variables=(), **parameters):
     """One request to the server behind Codex's own interface, over its standard streams."""
     requests = [("initialize", {"clientInfo": {"name": "test", "version": "1"}}), (method, parameters)]
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(**_launch(home, ["app-server"], None), **streams, text=True) as server:
+    with subprocess.Popen(**_launch(home, ["app-server"], None, variables), **streams, text=True) as server:
         deadline = threading.Timer(120, server.kill)
         deadline.start()
         try:

@@ -3,8 +3,9 @@
 import json
 import textwrap
 
+from ansible_collections.devfleet.antigravity.plugins.module_utils._agy import runtime
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.codex import hook_trust
-from tests.support.home import Home, git, markdown
+from tests.support.home import MCP, Home, git, markdown
 
 
 class CodexHome(Home):
@@ -13,6 +14,14 @@ class CodexHome(Home):
     @property
     def arguments(self):
         return {**super().arguments, "sources": ["claude", "codex"]}
+
+    def servers(self, relative=MCP):
+        """A local server as our launcher starts it."""
+        servers = super().servers(relative)
+        for server in (it for it in servers.values() if "command" in it):
+            server.update(runtime.unlaunched(server))
+            server["env"].pop(runtime.INHERITS, None)
+        return {name: {key: it for key, it in server.items() if it not in ([], {})} for name, server in servers.items()}
 
     def config(self, text, folder="."):
         path = self / folder / ".codex/config.toml"

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 IN_WORKSPACE = launcher.IN_WORKSPACE
 SCRATCH = "scratch"
 STORE = launcher.STORE
+INHERITS = launcher.INHERITS
 # Claude Code's events, each with those of agy's that it is told from. It runs at the first.
 EVENTS = {
     "PreToolUse": ("PreToolUse",),
@@ -42,7 +43,7 @@ HOOKS, RULES, CHECKOUTS = ("hooks",), ("rules",), ("checkouts",)
 
 HINT = "python"
 _MODULES = {
-    "": ("boot", "launcher", "programs", "relay", "status"),
+    "": ("boot", "client", "launcher", "programs", "relay", "status"),
     "hooks/": (
         *("after_tool", "answers", "approvals", "before_tool", "checkouts", "codex", "conditions", "copies"),
         *("dispatch", "guard", "handlers", "legacy", "notifications", "pending", "plugins", "processes", "results"),

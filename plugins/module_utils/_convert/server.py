@@ -119,10 +119,13 @@ def _local(server: Server, runtime_folder: str) -> Entry:
     if server.expands_variables:
         # A server inherits agy's environment, so passing a variable on under its own name takes no launcher.
         server = server._replace(env={name: value for name, value in server.env.items() if value != f"${{{name}}}"})
+    if server.inherits is not None:
+        # PATH keeps the value from being empty, which might get it dropped.
+        server = server._replace(env={**server.env, runtime.INHERITS: " ".join(["PATH", *server.inherits])})
     if server.starts_in_workspace:
         entry = runtime.launched(runtime_folder, server.command, server.args, server.env)
         return Entry({**entry, "env": {**entry["env"], runtime.IN_WORKSPACE: "1"}}, differences, True)
-    if _variables(server):
+    if _variables(server) or server.inherits is not None:
         return Entry(runtime.launched(runtime_folder, server.command, server.args, server.env), differences, True)
     return Entry({"command": server.command, "args": list(server.args), "env": dict(server.env)}, differences)
 

@@ -102,6 +102,8 @@ class Server(NamedTuple):
     disabled_tools: Sequence[str] = ()
     # Whether `${VAR}` and `${VAR:-default}` in the fields above are variables or plain text.
     expands_variables: bool = True
+    # The variables that a local server inherits besides the basic ones. None is all.
+    inherits: Sequence[str] | None = None
     # Whether the source tool keeps well-known API keys from a remote server that asks for them.
     withholds_keys: bool = True
     differences: Sequence[Reason] = ()

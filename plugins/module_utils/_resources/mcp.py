@@ -59,8 +59,13 @@ def translate(context: Context) -> Translation:
 
 
 def _translate(context: Context, server: Server) -> Item | Finding:
-    subject = Subject("mcp", "server", server.name, server.origin)
     project = server.project
+    # Without it, agy gives the project the global server of that name, with all its tools.
+    narrows = bool(project and server.enabled_tools is not None) and any(
+        it.name == server.name and not it.project and it.enabled_tools != server.enabled_tools
+        for it in context.setup.servers
+    )
+    subject = Subject("mcp", "server", server.name, server.origin, narrows)
     promoted_as = context.once(promoted_names).get((project, server.name)) if project else None
     destination = Destination(context, None if promoted_as else project)
     name, plugin = promoted_as or server.name, f"{destination.folder}/plugins/{PERSONAL_PLUGIN}"

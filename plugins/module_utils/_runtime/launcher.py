@@ -1,4 +1,4 @@
-"""Starts an MCP server with `${VAR}` and `${VAR:-default}` expanded as Claude Code does it."""
+"""Starts an MCP server with the variables that its source tool gave it, and `${VAR}` expanded as Claude Code does."""
 
 from __future__ import annotations
 
@@ -21,6 +21,13 @@ _HEX_PREFIX = "AGY_MIGRATE_HEX_"
 STORE = "AGY_MIGRATE_STORE"
 # Says that the server is to start where agy did. agy would start a plugin's server in the plugin's folder.
 IN_WORKSPACE = "AGY_MIGRATE_IN_WORKSPACE"
+# Among a server's own variables, it says that the server is Codex's: it inherits the basic ones and those named here.
+INHERITS = "AGY_MIGRATE_INHERITS"
+_BASIC = (
+    "HOME LOGNAME PATH SHELL USER __CF_USER_TEXT_ENCODING LANG LC_ALL TERM TMPDIR TZ SSL_CERT_FILE NODE_EXTRA_CA_CERTS "
+    "REQUESTS_CA_BUNDLE CURL_CA_BUNDLE CODEX_CA_CERTIFICATE GIT_SSL_CAINFO PIP_CERT CARGO_HTTP_CAINFO "
+    "BUNDLE_SSL_CA_CERT NPM_CONFIG_CAFILE npm_config_cafile"
+)
 
 
 def carrier(name: str) -> str:
@@ -78,6 +85,9 @@ def main(*command: str) -> None:
         return expand(text, inherited) if expands else text
 
     environment = {**inherited, "CLAUDE_PROJECT_DIR": os.getcwd()}
+    if INHERITS in own:
+        names = f"{_BASIC} {own.pop(INHERITS)}".split()
+        environment, expands = {name: inherited[name] for name in names if name in inherited}, False
     environment.update((name, filled(value)) for name, value in own.items())
     cause = become(list(map(filled, command)), environment)
     # The command as written: its expansion may hold a secret.

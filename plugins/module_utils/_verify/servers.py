@@ -6,7 +6,7 @@ import os
 import re
 from typing import Any
 
-from .._agy import shapes, stored_servers
+from .._agy import runtime, shapes, stored_servers
 from .._agy.paths import SERVERS_FILE, SERVERS_KEY
 from .._formats.values import as_list, as_map, as_strings, as_text
 from .._model.findings import INVALID, Reason, Subject
@@ -68,6 +68,9 @@ def _check_server(inspection: Inspection, scope: Scope, subject: Subject, server
     inspection.depends(subject, inspection.sources.named_in([*settings_in_use(env), server.get("cwd", "")]))
     if is_launched:
         check_runtime(inspection, subject, words[1])
+        env.update(
+            (name, it) for name, it in as_map(as_map(runtime.unlaunched(server)).get("env")).items() if "$" not in it
+        )
         words = [word.replace("${HOME}", inspection.paths.home) for word in words[3:]]
     # Without a cwd, a server outside a plugin starts wherever agy does.
     start = scope.folder if scope.is_plugin else scope.project

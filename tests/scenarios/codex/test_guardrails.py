@@ -151,7 +151,7 @@ def test_a_plugin_moves_as_codex_loads_it(home):
     result = home.apply(only="plugins")
     source = str(home / CONFIG / "plugins/kit/source")
     assert (home.names(f"{CONFIG}/plugins"), home.names(f"{CONFIG}/plugins/kit/skills")) == (["kit"], ["deep"])
-    (server,) = home.json(f"{CONFIG}/plugins/kit/mcp_config.json")["mcpServers"].values()
+    (server,) = home.servers(f"{CONFIG}/plugins/kit/mcp_config.json").values()
     assert (server["args"], server["cwd"]) == ([f"{source}/x"], source)
     assert {it["name"]: it["reason"] for it in result["findings"] if it["outcome"] != "migrated"} == {
         **dict.fromkeys(("kit:off", "off@shop", "unlisted@shop"), "switched_off"),

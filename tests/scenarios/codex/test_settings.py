@@ -15,12 +15,9 @@ from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._entry.arguments import options_from
 from ansible_collections.devfleet.antigravity.plugins.module_utils._sources.codex import toml
 from ansible_collections.devfleet.antigravity.plugins.plugin_utils._rollout.toml import packed_toml_library
-from tests.support.home import MCP, SETTINGS, STATE
+from tests.support.agy import decision
+from tests.support.home import SETTINGS, STATE
 from tests.support.sample import SECRET
-
-
-def servers(home, file=MCP):
-    return home.json(file)["mcpServers"]
 
 
 def test_codex_home_counts_unless_a_home_is_given(home, monkeypatch):
@@ -30,7 +27,7 @@ def test_codex_home_counts_unless_a_home_is_given(home, monkeypatch):
     assert options_from({"home": str(home.path)}).locations["codex"].folder == str(home / ".codex")
     home.write("other/config.toml", '[mcp_servers.a]\ncommand = "a"')
     home.apply(codex_dir="~/other")
-    assert list(servers(home)) == ["a"]
+    assert list(home.servers()) == ["a"]
 
 
 @pytest.mark.parametrize(
@@ -44,7 +41,7 @@ def test_codex_home_counts_unless_a_home_is_given(home, monkeypatch):
 def test_every_spelling_that_codex_reads(home, text):
     home.write(".codex/config.toml", text)
     assert home.apply()["sources"] == ["codex"]
-    assert servers(home) == {"a.b": {"command": "é"}}
+    assert home.servers() == {"a.b": {"command": "é"}}
 
 
 @pytest.mark.parametrize(
@@ -141,7 +138,7 @@ def test_a_local_server_keeps_its_text_and_limits(home):
     """)
     result = home.apply()
     limits = {"enabledTools": ["read"], "disabledTools": ["drop"], "timeoutSeconds": 91}
-    assert servers(home) == {
+    assert home.servers() == {
         "db": {"command": "db", "args": ["${HOME}"], "env": {"A": "${B}"}, "cwd": "/srv", **limits},
         "forwards": {"command": "x"},
         "no-tools": {"command": "x", "disabled": True},
@@ -161,7 +158,7 @@ def test_remote_servers_take_variables_only_where_codex_does(home):
         env_http_headers = {{ X-Team = "TEAM" }}
     """)
     assert home.apply().reason("token") == "needs_bridge"
-    assert servers(home) == {
+    assert home.servers() == {
         "plain": {
             "serverUrl": "https://example.invalid/mcp",
             "headers": {"X": "${NOT_A_VARIABLE}"},
@@ -169,7 +166,7 @@ def test_remote_servers_take_variables_only_where_codex_does(home):
         }
     }
     home.apply(bridge_remote_mcp=True)
-    assert {"Bearer ${NPM_TOKEN}", "${TEAM}"} <= set(servers(home)["token"]["env"].values())
+    assert {"Bearer ${NPM_TOKEN}", "${TEAM}"} <= set(home.servers()["token"]["env"].values())
     assert not any(SECRET in str(entry) for path, entry in home.snapshot().items() if path.startswith(".gemini"))
 
 
@@ -191,7 +188,7 @@ def test_remote_servers_take_variables_only_where_codex_does(home):
 def test_a_server_that_cannot_move_stops_no_other(home, fields, reason):
     home.config(f'[mcp_servers.bad]\n{fields}\n[mcp_servers.good]\ncommand = "x"')
     assert home.apply().reason("bad") == reason
-    assert list(servers(home)) == ["good"]
+    assert list(home.servers()) == ["good"]
 
 
 def test_layers_merge_field_by_field_and_only_in_trusted_projects(home):
@@ -202,7 +199,7 @@ def test_layers_merge_field_by_field_and_only_in_trusted_projects(home):
     home.config('[mcp_servers.db]\ncwd = "data"', "shop/api")
     result = home.apply(include_repos=True)
     users = {"command": "db", "env": {"A": "user", "B": "b"}}
-    assert servers(home) == {"db": users}
+    assert home.servers() == {"db": users}
     assert home.servers("shop/.agents/mcp_config.json") == {"db": {**users, "args": ["shop"]}}
     nested = {**users, "args": ["shop"], "cwd": str(home / "shop/api/data")}
     assert home.servers("shop/api/.agents/mcp_config.json") == {"db": nested}
@@ -222,6 +219,34 @@ def test_a_server_that_is_off_in_a_project_is_denied_there(home):
     assert target.startswith(str(home / STATE))
 
 
+def test_a_plugins_server_that_is_off_in_a_project_is_denied_there(home):
+    home.codex_plugin("kit", {".mcp.json": {"db": {"command": "db"}, "wiki": {"command": "wiki"}}})
+    shop = home.repository("shop")
+    home.config('[plugins."kit@shop".mcp_servers]\ndb.enabled = false\nwiki.disabled_tools = ["edit"]', shop)
+    home.apply()
+
+    def answer(server, tool, folder):
+        return decision(
+            home, ("call_mcp_tool", {"ServerName": f"kit_{server}", "ToolName": tool, "Arguments": {}}), folder
+        )
+
+    assert [answer("db", "get", shop), answer("wiki", "edit", shop)] == ["deny", "deny"]
+    assert [answer("wiki", "get", shop), answer("db", "get", home.path)] == [None, None]
+
+
+def test_a_limit_that_does_not_hold_under_agy_is_a_lost_guardrail(home):
+    home.config('web_search = "disabled"\n[mcp_servers.db]\ncommand = "db"')
+    home.config('[mcp_servers.db]\nenabled_tools = ["read"]', home.repository("shop"))
+    home.write(home.managed / "codex/config.toml", '[agents.auditor]\ndescription = "Audits."')
+
+    def lost(result):
+        return sorted(it["name"] for it in result["findings"] if it["lost_guardrail"])
+
+    assert lost(home.apply()) == ["db", "web_search"]
+    result = home.apply(include_repos=True)
+    assert (lost(result), result.finding("agents")["outcome"]) == (["web_search"], "unsupported")
+
+
 def test_an_administrators_list_limits_the_servers(home):
     requirements = """
         mcp_servers.a.identity.command = "a"
@@ -233,7 +258,7 @@ def test_an_administrators_list_limits_the_servers(home):
     home.config("".join(f'[mcp_servers.{name}]\ncommand = "{name}"\nargs = ["v1"]\n' for name in "abcd"))
     home.config('[mcp_servers.web]\nurl = "https://example.invalid/mcp"')
     assert home.apply().reason("d") == "switched_off"
-    assert sorted(servers(home)) == ["a", "c", "web"]
+    assert sorted(home.servers()) == ["a", "c", "web"]
 
 
 def test_only_trusted_folders_are_trusted(home):

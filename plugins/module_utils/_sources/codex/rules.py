@@ -173,16 +173,21 @@ def _surely_allows(call: ast.Call) -> bool:
     return _function(call) == "prefix_rule" and is_whole and getattr(decision, "value", None) == "allow"
 
 
+def _server_tables(layer: Layer) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """Each with the id of its plugin, or "", and its name."""
+    for plugin_id, table in (("", layer.values), *as_map(layer.values.get("plugins")).items()):
+        for name, server in as_map(as_map(table).get("mcp_servers")).items():
+            yield plugin_id, name, as_map(server)
+
+
 def _asked_about(layer: Layer) -> Iterator[str]:
     """agy cannot tell which tools write, and an ask rule has no exceptions, so a server that asks does so for all."""
-    plugins = map(as_map, as_map(layer.values.get("plugins")).values())
-    for table in (layer.values, *plugins):
-        for name, server in as_map(table.get("mcp_servers")).items():
-            if as_map(server).get("default_tools_approval_mode") in _ASKING:
-                yield f"mcp__{sanitised(name)}"
-            for tool, settings in as_map(as_map(server).get("tools")).items():
-                if as_map(settings).get("approval_mode") in _ASKING:
-                    yield f"mcp__{sanitised(name)}__{sanitised(tool)}"
+    for _, name, server in _server_tables(layer):
+        if server.get("default_tools_approval_mode") in _ASKING:
+            yield f"mcp__{sanitised(name)}"
+        for tool, settings in as_map(server.get("tools")).items():
+            if as_map(settings).get("approval_mode") in _ASKING:
+                yield f"mcp__{sanitised(name)}__{sanitised(tool)}"
 
 
 def _implied_by_switches(config: Config, layer: Layer, plugins: Sequence[Plugin]) -> Iterator[str]:
@@ -190,12 +195,12 @@ def _implied_by_switches(config: Config, layer: Layer, plugins: Sequence[Plugin]
     project = layer.project
     if not (project and project.trusted):
         return
-    for name, server in as_map(layer.values.get("mcp_servers")).items():
-        if config.value(None, "mcp_servers", name) is None:
+    for plugin_id, name, server in _server_tables(layer):
+        if config.value(None, *(("plugins", plugin_id) if plugin_id else ("mcp_servers", name))) is None:
             continue
-        if as_map(server).get("enabled") is False:
+        if server.get("enabled") is False:
             yield f"mcp__{sanitised(name)}"
-        for tool in as_strings(as_map(server).get("disabled_tools")):
+        for tool in as_strings(server.get("disabled_tools")):
             yield f"mcp__{sanitised(name)}__{sanitised(tool)}"
     for plugin in plugins:
         if project.path in plugin.off_in:

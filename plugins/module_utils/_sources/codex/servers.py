@@ -74,12 +74,12 @@ def parse_server(name: str, origin: str, project: Project | None, raw: Any) -> S
 
 def _local(server: Server, raw: dict[str, Any]) -> Server:
     command, args, env = raw["command"], raw.get("args", []), raw.get("env", {})
-    # `${X}` is plain text in Codex. The variables in env_vars reach the server anyway, since agy passes on all.
+    # `${X}` is plain text in Codex.
     has_lookalikes = any("${" in text for text in (command, *args, *env.values()))
-    names = [as_text(as_map(it).get("name", it)) for it in as_list(raw.get("env_vars"))]
-    passed_on = {name: f"${{{name}}}" for name in names if _is_variable(name) and not has_lookalikes}
+    names = list(filter(_is_variable, (as_text(as_map(it).get("name", it)) for it in as_list(raw.get("env_vars")))))
+    env = {**{name: f"${{{name}}}" for name in names if not has_lookalikes}, **env}
     return server._replace(
-        transport="stdio", command=command, args=args, env={**passed_on, **env}, expands_variables=not has_lookalikes
+        transport="stdio", command=command, args=args, env=env, expands_variables=not has_lookalikes, inherits=names
     )
 
 

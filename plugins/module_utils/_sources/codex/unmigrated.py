@@ -24,14 +24,19 @@ _LIMITS = (
 
 
 def _is_guardrail(key: str, value: Any) -> bool:
-    return key in _LIMITS or (key == "sandbox_mode" and value != "danger-full-access")
+    return (
+        key in _LIMITS
+        or (key, value) == ("web_search", "disabled")
+        or (key == "sandbox_mode" and value != "danger-full-access")
+    )
 
 
 def report_unmigrated(config: Config) -> None:
     for layer in (config.requirements, *config.global_layers, *config.project_layers):
         is_in_force = layer.project is None or layer.project.trusted
         for key, value in layer.values.items():
-            is_only_roles = key == "agents" and all(isinstance(role, dict) for role in as_map(value).values())
+            has_roles = key == "agents" and layer.name in ("user", "project")
+            is_only_roles = has_roles and all(isinstance(role, dict) for role in as_map(value).values())
             if key not in _ACCOUNTED_FOR and value not in ({}, []) and not is_only_roles:
                 subject = Subject(OTHER, "setting", key, layer.path, is_in_force and _is_guardrail(key, value))
                 config.reader.report(subject, left_alone(key))
