@@ -21,7 +21,7 @@ ANSWERS = {
 
 
 @contextmanager
-def hook_server():
+def hook_server(tls=None):
     """Yields the start of its hooks' URLs, and the list of what is posted."""
     posted = []
 
@@ -33,6 +33,7 @@ def hook_server():
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Hook) as server:
+        server.socket = tls.wrap_socket(server.socket, server_side=True) if tls else server.socket
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/hook", posted
+        yield f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}/hook", posted
         server.shutdown()

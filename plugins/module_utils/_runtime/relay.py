@@ -7,9 +7,7 @@ from __future__ import annotations
 
 import json
 import os
-import ssl
 import sys
-from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from http.client import HTTPException, HTTPResponse
@@ -17,6 +15,7 @@ from threading import Lock, Thread
 from typing import Any
 from urllib import parse, request
 
+from .client import cause_of, opener, without_account
 from .launcher import STORE, stored
 
 _SESSION, _VERSION = "Mcp-Session-Id", "MCP-Protocol-Version"
@@ -33,20 +32,15 @@ class _StatusError(OSError):
 
 class _Relay:
     def __init__(self, url: str, headers: dict[str, str]) -> None:
-        parts = parse.urlsplit(url)
-        account, _, host = parts.netloc.rpartition("@")
-        self._url = parse.quote(parts._replace(netloc=host).geturl(), safe="%/:?#[]@!$&'()*+,;=")
+        self._url, account = without_account(url)
         self._headers = {
             "User-Agent": "agy-migrate",
-            **({"Authorization": f"Basic {b64encode(parse.unquote_to_bytes(account)).decode()}"} if account else {}),
+            **account,
             **headers,
             "Accept": "application/json, text/event-stream",
             "Content-Type": "application/json",
         }
-        # With only these handlers, no redirect takes the token elsewhere.
-        self._opener = request.OpenerDirector()
-        for handler in (request.ProxyHandler(), request.HTTPHandler(), request.HTTPSHandler(context=_trust())):
-            self._opener.add_handler(handler)
+        self._opener = opener(self._url)
         self._session: dict[str, str] = {}
         self._greeting: dict[str, Any] = {}
         self._printing, self._renewing = Lock(), Lock()
@@ -65,7 +59,6 @@ class _Relay:
                 self._open("DELETE", self._session, timeout=_SECONDS_TO_LEAVE).close()
 
     def _forward(self, message: dict[str, Any]) -> None:
-        """No error names the address or a header, since either may hold a secret."""
         try:
             for reply in self._greet(message) if message.get("method") == "initialize" else self._exchange(message):
                 self._print(reply)
@@ -73,8 +66,7 @@ class _Relay:
                     return
             cause = "The server sent no answer."
         except Exception as error:
-            reason = getattr(error, "reason", error) if isinstance(error, OSError) else error
-            cause = getattr(reason, "strerror", None) or type(reason).__name__
+            cause = cause_of(error)
         if _is_request(message):
             self._refuse(message, _FAILED, f"agy-migrate: {cause}")
 
@@ -157,15 +149,6 @@ def _events(lines: Iterable[bytes]) -> Iterator[bytes]:
         elif not line.strip():
             yield b"".join(data)
             data = []
-
-
-def _trust() -> ssl.SSLContext:
-    """Also a Mac's own certificates, which some builds of Python leave out, and those that Claude Code was given."""
-    context = ssl.create_default_context()
-    for path in filter(None, ("/etc/ssl/cert.pem", os.environ.get("NODE_EXTRA_CA_CERTS"))):
-        with suppress(OSError):
-            context.load_verify_locations(path)
-    return context
 
 
 def main() -> None:

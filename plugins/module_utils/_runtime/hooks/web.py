@@ -13,14 +13,15 @@ _MOST_BYTES = 16 * 1024 * 1024
 
 
 def post(handler: dict[str, Any], environment: dict[str, str], body: bytes) -> int:
-    """Returns an exit status. No message has the address or a header, since either may hold a secret."""
+    """Returns an exit status."""
+    from ..client import cause_of  # Slow to import.
+
     try:
         answer = _exchange(handler, environment, body).removeprefix(b"\xef\xbb\xbf").strip()
         if answer and not (answer.startswith(b"{") and answer.endswith(b"}")):
             raise OSError(0, "The answer is not JSON.")
     except Exception as error:
-        cause = getattr(error, "reason", error)
-        os.write(2, (getattr(cause, "strerror", None) or type(error).__name__).encode())
+        os.write(2, cause_of(error).encode())
         return 1
     with open(1, "wb") as stdout:
         stdout.write(answer)
@@ -37,27 +38,23 @@ def may_reach(host: str) -> bool:
 
 
 def _exchange(handler: dict[str, Any], environment: dict[str, str], body: bytes) -> bytes:
-    from base64 import b64encode
     from urllib import parse, request
+
+    from ..client import opener, without_account
 
     if handler.get("is_barred"):
         raise OSError(0, "Its address is not in allowedHttpHookUrls.")
     os.environ.update(environment)
-    url = parse.urlsplit(handler["url"])
-    account, _, host = url.netloc.rpartition("@")
-    headers = {"Content-Type": "application/json", **_headers(handler, environment)}
-    if account:
-        headers["Authorization"] = f"Basic {b64encode(parse.unquote_to_bytes(account)).decode()}"
+    address, account = without_account(handler["url"])
+    url, headers = (
+        parse.urlsplit(address),
+        {"Content-Type": "application/json", **_headers(handler, environment), **account},
+    )
     proxies = request.getproxies_environment()
-    if url.scheme not in proxies or request.proxy_bypass(host):
+    if url.scheme not in proxies or request.proxy_bypass(url.netloc):
         # This sees the very address that is connected to, so a name cannot lead somewhere else the second time.
         sys.addaudithook(_check_connection)
-    # With only these handlers, no redirect is followed.
-    opener = request.OpenerDirector()
-    for part in (request.ProxyHandler(proxies), request.HTTPHandler(), request.HTTPSHandler()):
-        opener.add_handler(part)
-    address = parse.quote(url._replace(netloc=host).geturl(), safe="%/:?#[]@!$&'()*+,;=")
-    with opener.open(request.Request(address, body, headers)) as response:
+    with opener(address, proxies).open(request.Request(address, body, headers)) as response:
         if response.status // 100 != 2:
             raise OSError(0, f"The server answered with status {response.status}.")
         return bytes(response.read(_MOST_BYTES))

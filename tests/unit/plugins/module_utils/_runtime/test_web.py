@@ -2,6 +2,8 @@
 
 import json
 import socket
+import ssl
+import subprocess
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._runtime.hooks.web import may_reach
 from tests.support.hook_server import hook_server
@@ -16,6 +18,19 @@ def test_the_event_is_posted_and_the_answer_decides(warm_host):
     ((_path, sent, body),) = (it.values() for it in posted)
     assert (sent["X-Key"].strip(), sent["Authorization"]) == ("a", "Basic YW5hOnB3")
     assert body["tool_input"] == {"command": "echo é"}
+
+
+def test_a_companys_certificate_counts_as_in_claude_code(warm_host, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with hook_server(tls) as (url, posted):
+        for trusted in ("", str(certificate)):
+            warm_host.set_hooks({"PreToolUse": [{"url": f"{url}/deny"}]}, settings_env={"NODE_EXTRA_CA_CERTS": trusted})
+            warm_host.run("ls")
+            assert len(posted) == bool(trusted)
 
 
 def test_a_silent_server_holds_up_no_command_and_its_address_stays_secret(warm_host):
