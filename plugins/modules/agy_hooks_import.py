@@ -12,8 +12,7 @@ version_added: 1.0.0
 description:
   - agy starts one process for each event, which runs the unmodified scripts. A trusted project's hooks run in that
     project alone, and nothing is written in its repository.
-  - Command handlers for C(PreToolUse), C(PostToolUse), C(UserPromptSubmit), C(SessionStart) and C(Stop) move. Others
-    are reported.
+  - Command and C(http) handlers are migrated, for each event that can be told from agy's own. Others are reported.
   - Its own options are O(promote_project_mcp). Those that are for other resources are marked as having no effect.
 author: devfleet.antigravity maintainers (!UNKNOWN)
 extends_documentation_fragment:

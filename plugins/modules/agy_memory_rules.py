@@ -16,8 +16,7 @@ description:
     O(include_repos=true), and the text of private ones stays outside it.
   - Without that option a repository's memory is still migrated, to the plugin, limited by a glob on the repository's
     path.
-  - Text over 12,000 bytes is split. Beyond 30,000 bytes in one scope, notes load on demand through an index;
-    instructions always load.
+  - Text over 12,000 bytes is split. Notes that do not fit agy's budget for rules load on demand, through an index.
   - Its own options are O(include_repos), O(register_projects), O(include_orphan_memory). Those that are for other
     resources are marked as having no effect.
 author: devfleet.antigravity maintainers (!UNKNOWN)

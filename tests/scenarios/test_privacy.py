@@ -53,6 +53,7 @@ def test_a_gitignore_that_outranks_the_exclude_file_is_noticed(home, app, ignore
 def test_without_git_a_private_file_that_it_might_track_is_held(home, app, monkeypatch):
     home.write(app / ".agents/skills.json", "{}")
     git(app, "add", "-A")
+    git(app, "update-index", "--split-index")
     monkeypatch.setenv("PATH", "/nowhere")
     assert home.apply(include_repos=True).reason("db") == "git_unavailable"
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
+
+from .markdown import blocks
 
 
 def split_text(text: str, limit: int) -> list[str]:
@@ -11,7 +12,7 @@ def split_text(text: str, limit: int) -> list[str]:
     data = text.encode("utf-8", "surrogatepass")
     if len(data) <= limit:
         return [text]
-    choices = _line_cuts(data)
+    choices = _line_cuts(text)
     parts = []
     start = 0
     while start < len(data):
@@ -23,22 +24,17 @@ def split_text(text: str, limit: int) -> list[str]:
     return parts
 
 
-def _line_cuts(data: bytes) -> tuple[list[int], ...]:
+def _line_cuts(text: str) -> tuple[list[int], ...]:
     """The offsets of line starts, best kind first: paragraphs, lines, then both again inside fenced code."""
     cuts: tuple[list[int], ...] = ([], [], [], [])
-    fence = b""
     offset = 0
     after_blank = False
-    for line in data.splitlines(keepends=True):
-        content = line.strip()
-        cuts[2 * bool(fence) + (not (after_blank and content))].append(offset)
-        if fence:
-            if content.startswith(fence) and not content.strip(fence[:1]):
-                fence = b""
-        elif opening := re.match(rb"`{3,}(?=[^`]*$)|~{3,}", content):
-            fence = opening[0]
-        after_blank = not content
-        offset += len(line)
+    for is_code, block in blocks(text):
+        for number, line in enumerate(block.encode("utf-8", "surrogatepass").splitlines(keepends=True)):
+            content = line.strip()
+            cuts[2 * (is_code and number > 0) + (not (after_blank and content))].append(offset)
+            after_blank = not content
+            offset += len(line)
     return cuts
 
 

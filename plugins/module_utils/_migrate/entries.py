@@ -48,13 +48,13 @@ def renew_pages(context: Context, reconciler: Reconciler, decisions: Decisions, 
     )
     roots = tuple(portable(root, home) for root in options.roots)
     entries = {it._replace(tools=read[it.resource], roots=roots) for it in (*terms, *lines)}
-    said = {entry[:5] for entry in entries}
+    said = {entry.statement for entry in entries}
     seen = {(note.name_of(it), portable(it.subject.source, home)) for resource, it in owned if resource in followed}
     # A text that cannot be read today stays migrated, so it still needs its terms.
     half_read = {resource for resource, it in owned if it.reason.code in (UNREADABLE.code, PROJECT_REFUSED.code)}
 
     def stays(entry: PageEntry) -> bool:
-        if entry[:5] not in said and (entry.name, entry.source) in seen:
+        if entry.statement not in said and (entry.name, entry.source) in seen:
             return False
         is_needed = entry.section == GLOSSARY and entry.resource in half_read
         is_followed = set(entry.tools) <= set(read[entry.resource]).difference(stopped)

@@ -47,9 +47,9 @@ def with_pages(
     paths, ledger = reconciler.paths, reconciler.ledger
     records = {key: it for key, it in ledger.records.items() if any(map(is_page, it.claims))}
     kept = [it for it in ledger.pages if it.resource not in resources or stays(it)]
-    said = {it[:5] for it in kept}
+    said = {it.statement for it in kept}
     is_migrated = expects_more or any(key not in records for key in decisions.records)
-    entries = sorted({*kept, *(it for it in renewed if it[:5] not in said)}) if is_migrated else []
+    entries = sorted({*kept, *(it for it in renewed if it.statement not in said)}) if is_migrated else []
     wanted = Wanted(lambda _claim: False, list(_items(paths, entries)), is_rollback=is_rollback)
     ours = reconciler.limited_to(records).decide(wanted)
     return Decisions(

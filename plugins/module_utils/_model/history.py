@@ -107,3 +107,8 @@ class PageEntry(NamedTuple):
     roots: tuple[str, ...] = ()
     # For a lost guardrail, the code and the outcome of its reason. A health check reports it again.
     loss: tuple[str, ...] = ()
+
+    @property
+    def statement(self) -> tuple[str, ...]:
+        """What it says, whichever run said it."""
+        return self.resource, self.section, self.name, self.text, self.source

@@ -28,7 +28,7 @@ def render_page(report: Json) -> str:
         (_ASSETS / f"report.{kind}").read_text(encoding="utf-8") for kind in ("js", "css", "html.j2")
     )
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    environment.filters.update(counted=counted, printable=printable, some=some, remedy=remedy)
+    environment.filters.update(counted=counted, number="{:,}".format, printable=printable, some=some, remedy=remedy)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     packer = _Packer()
     hosts = sorted(

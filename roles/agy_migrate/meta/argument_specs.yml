@@ -144,7 +144,7 @@ argument_specs:
         elements: str
         default: []
       agy_migrate_smoke:
-        description: For C(verify). Also run the live smoke test, which needs a logged-in agy and sends two prompts.
+        description: For C(verify). Also run the live smoke test, which needs a logged-in agy and sends three prompts.
         type: bool
         default: false
       agy_migrate_smoke_model:
