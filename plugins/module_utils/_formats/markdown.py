@@ -31,8 +31,17 @@ def segments(text: str) -> Iterator[tuple[bool, str]]:
 
 
 def rewrite_prose(text: str, rewrite: Callable[[str], str], *, holding: str) -> str:
-    """Rewrite each stretch of prose that holds this text."""
-    return "".join(piece if is_code or holding not in piece else rewrite(piece) for is_code, piece in segments(text))
+    """Rewrite the prose in each line that holds this text. No code span leaves its line."""
+
+    def in_line(line: str) -> str:
+        return "".join(
+            piece if position % 2 else rewrite(piece) for position, piece in enumerate(_CODE_SPAN.split(line))
+        )
+
+    return "".join(
+        block if is_code else "\n".join([in_line(line) if holding in line else line for line in block.split("\n")])
+        for is_code, block in blocks(text)
+    )
 
 
 def without_comments(text: str, *, inline_too: bool = False) -> str:

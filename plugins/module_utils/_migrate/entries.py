@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from .._model.findings import OTHER, PROJECT_REFUSED, UNREADABLE, Finding
@@ -32,7 +33,7 @@ class Reading(NamedTuple):
 def renew_pages(context: Context, reconciler: Reconciler, decisions: Decisions, reading: Reading) -> Decisions:
     read, stopped, terms, unmigrated = reading
     options, home = context.options, context.options.home
-    from_the_home = moving(home, "~")
+    from_the_home = cache(moving(home, "~"))
     # What no resource moves is found along with the permissions.
     owned = [("permissions", it) for it in unmigrated]
     owned += [(it.subject.resource, it) for it in decisions.findings if it.subject.resource != OTHER]

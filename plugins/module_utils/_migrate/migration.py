@@ -109,7 +109,7 @@ class Migration:
         self._findings += [self._sources.finding(tool, GONE) for tool, why in self.stopped.items() if why == GONE]
         decisions = (self._decide(more) if (more := losses.safeguards()) else losses).decisions
         claims = claims_in(decisions.records)
-        added = decisions.records.keys() - self._reconciler.ledger.records.keys()
+        added = decisions.records.keys() - self._reconciler.ledger.records.keys() if self.stopped else ()
         growing = {thing.claim.resource for thing in things_among(added, decisions.records, self._context.paths)}
         sources = self._sources.after_migration(self._context.setup, claims, self.stopped, growing)
         findings = [*decisions.findings, *self._findings]

@@ -71,6 +71,11 @@ class History:
     def _claims(self) -> set[Claim]:
         return claims_in(self._records)
 
+    @cached_property
+    def opt_ins(self) -> set[str]:
+        """Those that anything was written under."""
+        return {name for claim in self._claims for name in claim.opt_ins}
+
     def claims_of(self, resource: str) -> list[Claim]:
         return sorted(claim for claim in self._claims if claim.resource == resource)
 

@@ -19,6 +19,8 @@ def approved_by_policy(context: Context, candidate: Candidate) -> Item | None:
     options, rules, names = context.options, candidate.rules, candidate.form.rules
     if options.withdraws(APPLY_PERMISSIONS):
         return None
+    if options.policy.allow_rules is None and LISTS_ALLOW_RULES not in context.history.opt_ins:
+        return None
     if options.policy.allow_rules is None:
         # An approval holds until a run brings a new list.
         claims = (context.history.claims_on(offers.granted(context, it, candidate).key) for it in names)
