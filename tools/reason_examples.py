@@ -17,6 +17,7 @@ _USUAL: dict[str, object] = {
     "other": "~/.claude/skills/triage",
     "path": _SERVERS,
     "place": "~/.gemini/config/agents/reviewer.md",
+    "step": "run again",
     "problem": "it is not valid JSON at line 3",
     "project": "~/src/shop",
     "projects": "~/src/shop",

@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 from ansible_collections.devfleet.antigravity.plugins.module_utils._base.errors import MigrationError
-from ansible_collections.devfleet.antigravity.plugins.module_utils._migrate import company
 from tests.support.fake_agy import FakeAgy
 from tests.support.home import MCP, SETTINGS, STATE, Home, git
 from tests.support.sample import SECRET
@@ -155,21 +154,3 @@ def test_another_resources_setting_gives_way_too_when_each_runs_alone(home):
             home.run(only=name, policy={"settings": settings})
         assert home.json(SETTINGS)["statusLine"] == expected
         assert not home.run(check=True, policy={"settings": settings})["changed"]
-
-
-def test_the_companys_preferences_are_rolled_back_with_that_resource(home):
-    home.apply(policy={"settings": {"editorMode": "vim", "model": "Pro"}})
-    home.roll_back(only="permissions")
-    assert home.json(SETTINGS) == {"editorMode": "vim"}
-    home.roll_back(only="preferences")
-    assert not (home / ".gemini").exists()
-
-
-def test_a_preference_that_an_earlier_release_filed_under_permissions_stays(home, monkeypatch):
-    policy = {"settings": {"editorMode": "vim"}}
-    with monkeypatch.context() as as_in_release_2:
-        as_in_release_2.setattr(company, "_PREFERENCES", ())
-        home.apply(policy=policy)
-    assert not home.run(only="permissions", policy=policy)["changed"]
-    home.roll_back(only="permissions")
-    assert home.json(SETTINGS) == {"editorMode": "vim"}

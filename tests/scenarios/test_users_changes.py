@@ -70,3 +70,15 @@ def test_an_edited_server_still_starts_after_a_rollback_and_its_launcher_goes_wi
     (home / MCP).unlink()
     home.roll_back()
     assert home.snapshot() == before
+
+
+def test_the_advice_for_an_edited_server_brings_ours_back(home):
+    home.state(mcpServers={"db": {"command": "db"}, "wiki": {"command": "wiki"}})
+    home.apply()
+    ours = home.json(MCP)
+    home.write(MCP, {"mcpServers": {**ours["mcpServers"], "db": {"command": "mine"}}})
+    assert home.run().finding("db")["detail"].endswith("delete it and roll back, then migrate again.")
+    home.write(MCP, {"mcpServers": {"wiki": ours["mcpServers"]["wiki"]}})
+    home.roll_back()
+    home.apply()
+    assert home.json(MCP) == ours

@@ -9,7 +9,7 @@ from typing import Any
 
 from .._agy.binary import find_agy, installed_version
 from .._agy.entries import is_server
-from .._agy.paths import SERVERS_KEY, Paths
+from .._agy.paths import SERVERS_KEY
 from .._agy.versions import shortfall
 from .._base.errors import MigrationError
 from .._base.files import object_or_empty
@@ -20,15 +20,13 @@ from .._model.findings import BY_POLICY, CONFLICT, MOVED, Finding, Reason, Subje
 from .._model.options import LISTS_SERVERS, LISTS_SETTINGS, Options
 from .._reconcile.comparer import Comparer
 from .._reconcile.decide import Decisions
-from .._reconcile.ledger import Ledger
 from .._resources.common.context import Context
 
 # The claims that sources keep on an artifact without renewing them.
 KeptClaims = Callable[[Key], Sequence[Claim]]
 
 POLICY = "policy"
-# The settings of the resource of that name. All others belong to `permissions`.
-_PREFERENCES = ("editorMode", "statusLine")
+SETTINGS_CLAIM = Claim("permissions", POLICY, "", (LISTS_SETTINGS,))
 SERVERS_CLAIM = Claim("mcp", POLICY, "", (LISTS_SERVERS,))
 
 NAME_TAKEN = Reason(
@@ -45,25 +43,13 @@ def require_agy(options: Options) -> None:
             raise MigrationError(f"{problem} Nothing was changed.")
 
 
-def _claim_on(setting: str) -> Claim:
-    return Claim("preferences" if setting in _PREFERENCES else "permissions", POLICY, "", (LISTS_SETTINGS,))
-
-
-def with_current_owners(ledger: Ledger, paths: Paths) -> Ledger:
-    """Release 2.0.0 had every setting under `permissions`."""
-    for key in filter(ledger.records.__contains__, (Key(ENTRY, paths.settings, (), name) for name in _PREFERENCES)):
-        claims = frozenset(_claim_on(key.name) if is_companys(it) else it for it in ledger.records[key].claims)
-        ledger = replace(ledger, records={**ledger.records, key: ledger.records[key]._replace(claims=claims)})
-    return ledger
-
-
 def _company_items(context: Context, resource: str) -> Iterator[Item | Finding]:
     policy, paths = context.options.policy, context.paths
-    for name, value in (it for it in (policy.settings or {}).items() if _claim_on(it[0]).resource == resource):
+    for name, value in (policy.settings or {}).items() if resource == SETTINGS_CLAIM.resource else ():
         is_secret = may_hold_secret([name, *json.dumps(value).replace('"', " ").split()])
-        finding = Finding(Subject(resource, "setting", name, POLICY), MOVED, paths.settings)
+        finding = Finding(Subject("permissions", "setting", name, POLICY), MOVED, paths.settings)
         part = entry(paths.settings, (), name, value, secret=is_secret)
-        yield Item(_claim_on(name), [finding], [part], private=[paths.settings] * is_secret)
+        yield Item(SETTINGS_CLAIM, [finding], [part], private=[paths.settings] * is_secret)
     for name, value in (policy.mcp_servers or {}).items() if resource == SERVERS_CLAIM.resource else ():
         subject = Subject("mcp", "server", name, POLICY)
         if ban := policy.against_server([name], of_entry(value), is_companys=True):
@@ -74,7 +60,7 @@ def _company_items(context: Context, resource: str) -> Iterator[Item | Finding]:
 
 
 def is_companys(claim: Claim) -> bool:
-    return claim.opt_ins in ((LISTS_SETTINGS,), (LISTS_SERVERS,))
+    return claim in (SETTINGS_CLAIM, SERVERS_CLAIM)
 
 
 def with_company(context: Context, resource: str, resources: Collection[str], yielded: Sequence[Any]) -> list[Any]:
@@ -94,9 +80,8 @@ def _is_overruled(context: Context, resources: Collection[str], part: Part) -> b
     settings, history = context.options.policy.settings, context.history
     if settings and part.key.name in settings:
         return bool(settings[part.key.name] != part.value)
-    claim = _claim_on(part.key.name)
-    is_renewed = settings is not None and claim.resource in resources
-    is_held = claim in history.claims_on(part.key) and not is_renewed
+    is_renewed = settings is not None and SETTINGS_CLAIM.resource in resources
+    is_held = SETTINGS_CLAIM in history.claims_on(part.key) and not is_renewed
     return is_held and not history.wrote_value(part.key, part.value)
 
 

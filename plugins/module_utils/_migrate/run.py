@@ -28,7 +28,6 @@ from .._sources.listings import Listings
 from .._sources.setup import Setup
 from .._sources.table import TOOLS
 from .._sources.walk import FolderFinder
-from .company import with_current_owners
 from .folders import other_folders
 from .migration import Migration
 from .moves import follow_moves
@@ -94,7 +93,6 @@ def plan_run(
     options: Options, recorded: ledger.Ledger, resources: Mapping[str, Resource], listings: Listings | None = None
 ) -> Run:
     paths, repositories, names = Paths(options.home), Repositories(options.home), list(resources)
-    recorded = with_current_owners(recorded, paths)
     sources = Sources(options, recorded, names)
     options = sources.options
     origins = {claim.origin for claim in recorded.claims() if claim.project}

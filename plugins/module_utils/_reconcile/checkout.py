@@ -24,7 +24,7 @@ from .._model.artifacts import (
 )
 from .._model.findings import ALREADY_THERE, EXISTS, MOVED, Finding, Reason, Subject
 from . import manifest
-from .decide import EDITED, KEPT, NAME_CLASH, TARGET_UNREADABLE, place_of
+from .decide import KEPT, NAME_CLASH, TARGET_UNREADABLE, as_edited, place_of
 from .documents import MISSING, JsonDocument
 from .manifest import Manifest, Output
 from .nodes import FOLDER, current_stamp
@@ -145,7 +145,7 @@ class CheckoutPlanner:
             key, wanted = artifact.key, _digest_of(artifact)
             actual, earlier = self._actual(key), self._earlier.get(key)
             if earlier and actual not in (None, wanted, earlier.digest):
-                self._after.outputs[key], edited = earlier, EDITED.saying(place=place_of(key))
+                self._after.outputs[key], edited = earlier, as_edited(key)
             elif actual and not earlier and self._is_the_teams(artifact):
                 theirs += 1
             else:

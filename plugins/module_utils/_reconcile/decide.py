@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
 
-from .._agy.entries import is_guardrail
+from .._agy.entries import grants_access, is_guardrail
 from .._agy.paths import Paths
 from .._base.errors import MigrationError, UnreadableError
 from .._base.files import ancestry, is_refused, is_within
@@ -27,13 +27,15 @@ from .._model.findings import (
     Subject,
     with_differences,
 )
-from .._model.history import SHAREABLE, PageEntry, Record
+from .._model.history import SHAREABLE, UNWRITTEN, PageEntry, Record
 from .comparer import ActualState, Comparer, Comparison
 from .ledger import Ledger
 from .nodes import EMPTIED, FOLDER
 from .write_checks import NO_ANSWER, NOT_WRITABLE, TRACKED
 
-EDITED = Reason("edited", CONFLICT, "{place} was edited since we wrote it, and stays. Delete it to get ours again.")
+EDITED = Reason(
+    "edited", CONFLICT, "{place} was edited since we wrote it, and stays. To get ours back, delete it and {step}."
+)
 KEPT = Reason("kept_edited", CONFLICT, "{place} was edited since we wrote it, so it was not removed. It is the user's.")
 DECLINED = Reason(
     "removed_in_agy",
@@ -79,6 +81,12 @@ def place_of(key: Key) -> str:
     return (
         f"{key.name} in {key.path}" if key.kind == ENTRY else key.path if key.kind == NODE else f"entry in {key.path}"
     )
+
+
+def as_edited(key: Key, *, is_final: bool = False) -> Reason:
+    """`is_final` says that deleting what grants access would count as the user's refusal of it."""
+    step = "roll back, then migrate again" if is_final and grants_access(key) else "run again"
+    return EDITED.saying(place=place_of(key), step=step)
 
 
 def _is_plugins_own(item: Item, comparison: Comparison) -> bool:
@@ -214,7 +222,7 @@ class Decider:
         if edited:
             # In a folder, the other files are still kept up to date, so only the folder's own finding changes.
             affected = 1 if item.folder else len(item.findings)
-            reason = EDITED.saying(place=place_of(edited.artifact.key))
+            reason = as_edited(edited.artifact.key, is_final=UNWRITTEN not in edited.written)
             return [
                 *(finding._replace(reason=reason) for finding in item.findings[:affected]),
                 *item.findings[affected:],

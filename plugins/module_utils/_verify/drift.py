@@ -20,7 +20,11 @@ from .exposure import check_private, check_untracked
 from .inspection import BAD_FILE, Inspection, file_subject
 
 EDITED_SINCE = Reason("edited_since", CONFLICT, "It was edited since the migration. Later runs leave it as it is.")
-REMOVED_SINCE = Reason("removed_since", CONFLICT, "It was removed since the migration. The next run brings it back.")
+REMOVED_SINCE = Reason(
+    "removed_since",
+    CONFLICT,
+    "It was removed since the migration. The next run brings it back, unless a git stash holds it.",
+)
 RUNTIME_DAMAGED = Reason(
     "runtime_damaged",
     INVALID,
