@@ -47,7 +47,7 @@ _MODULES = {
     "hooks/": (
         *("after_tool", "answers", "approvals", "before_tool", "checkouts", "codex", "conditions", "copies"),
         *("dispatch", "guard", "handlers", "legacy", "notifications", "pending", "plugins", "processes", "results"),
-        *("scratch", "steps", "subagents", "timeouts", "transcript", "turns", "verdicts", "web"),
+        *("running", "scratch", "steps", "subagents", "timeouts", "transcript", "turns", "verdicts", "web"),
     ),
     "rules/": (
         *("calls", "fastjson", "matching", "names", "paths", "permissions", "plain", "session", "shell"),

@@ -12,7 +12,8 @@ from .._agy.paths import SERVERS_FILE, SERVERS_KEY
 from .._base.errors import UnreadableError
 from .._base.files import MAX_JSON_BYTES, encode_json, read_bytes, read_object
 from .._convert.endpoint import of_entry
-from .._convert.permission import Surroundings, allow_entries, is_approved, is_banned
+from .._convert.permission import Surroundings
+from .._convert.permission_policy import allow_entries, is_approved, is_banned
 from .._convert.server import is_bridged
 from .._formats.values import as_map, as_strings
 from .._model.artifacts import ENTRY, NODE, Claim, File, Item, Key, member

@@ -106,7 +106,7 @@ SWITCHED_OFF = Reason("switched_off", HELD, "It is off in the source tool ({sett
 SHADOWED = Reason("shadowed", HELD, "The source tool uses {winner} instead. Rename one of them to move both.")
 UNTRUSTED = Reason("untrusted_project", HELD, "The source tool does not trust {project}. Trust it there to move this.")
 NOT_APPROVED = Reason(
-    "not_approved", HELD, "It is not approved for this project. Approve it in Claude Code to move it."
+    "not_approved", HELD, "It is not approved for this project. Approve it in Claude Code, then run again."
 )
 BY_POLICY = Reason("blocked_by_policy", HELD, "Your policy's {rule} keeps it out.", "policy")
 PROJECT_GONE = Reason("project_missing", UNSUPPORTED, "The folder {project} is gone. Bring it back to move this.")

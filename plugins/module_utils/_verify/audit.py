@@ -13,7 +13,8 @@ from .._agy.paths import SERVERS_KEY
 from .._base.errors import UnreadableError
 from .._base.files import read_object
 from .._convert.endpoint import of_entry
-from .._convert.permission import Surroundings, allow_entries, is_approved, is_banned, label
+from .._convert.permission import Surroundings, label
+from .._convert.permission_policy import allow_entries, is_approved, is_banned
 from .._formats.values import as_map, as_strings
 from .._model.artifacts import NODE, Key
 from .._model.findings import INVALID, Reason, Subject

@@ -103,8 +103,6 @@ def _check_handler(inspection: Inspection, subject: Subject, handler: dict[str, 
     inspection.depends(subject._replace(guardrail=False), inspection.sources.named_in(settings_in_use(env)))
     if handler.get("args") is not None:
         reasons = inspection.programs.of_words([expand(word, variables) for word in words], project)
-    elif handler.get("shell") == "powershell":
-        reasons = inspection.programs.of_words(["pwsh"], project)
     else:
         reasons = inspection.programs.of_line(words[0], project, variables)
     for reason in reasons:

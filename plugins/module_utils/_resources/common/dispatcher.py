@@ -21,7 +21,7 @@ from .context import Context
 from .scripts import code_of
 from .server_names import claude_names
 
-IGNORED = Reason("hooks_file_ignored", CONFLICT, "agy ignores all of {path}, as {flaw}. Take that out, then run again.")
+IGNORED = Reason("hooks_file_ignored", CONFLICT, "agy ignores all of {path}, because {flaw}. Fix it, then run again.")
 NOT_STARTED = Reason(
     "hook_switched_off", CONFLICT, "The hook {name} in {path} is switched off or changed. Delete it, then run again."
 )

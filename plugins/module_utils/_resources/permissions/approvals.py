@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ..._convert.permission import EQUAL, Form, is_approved
+from ..._convert.permission import EQUAL, Form
+from ..._convert.permission_policy import is_approved
 from ..._model.artifacts import Claim, Item
 from ..._model.findings import ADAPTED, MOVED, Finding, Reason
 from ..._model.options import APPLY_PERMISSIONS, LISTS_ALLOW_RULES

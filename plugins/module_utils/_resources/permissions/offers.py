@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..._agy import permissions as agy
 from ..._agy.versions import features
-from ..._convert import permission
+from ..._convert import permission, permission_policy
 from ..._convert.permission import EQUAL, WIDER, Form, holds_secret, translate
 from ..._formats.values import as_map, as_strings
 from ..._model.artifacts import Part, entry, member
@@ -170,7 +170,7 @@ def stands_alone(name: str) -> bool:
 
 def is_banned(context: Context, name: str, rules: Rules = _ANYWHERE) -> bool:
     patterns = context.options.policy.never_allow_rules
-    return bool(patterns) and permission.is_banned(name, surroundings(context, rules), patterns)
+    return bool(patterns) and permission_policy.is_banned(name, surroundings(context, rules), patterns)
 
 
 def as_agys_own(context: Context, name: str) -> Part:

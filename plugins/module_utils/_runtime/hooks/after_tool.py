@@ -6,7 +6,7 @@ import os
 
 from ..rules import tools
 from . import answers, steps
-from .handlers import is_from_codex
+from .codex import is_from_codex
 from .results import Result
 
 TYPE_CHECKING = False

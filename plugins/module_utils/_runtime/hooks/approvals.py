@@ -63,7 +63,7 @@ def _places(listed: RuleList, session: Session) -> paths.Places:
 
 def _covers(rule: Rule, call: Call, places: paths.Places) -> bool:
     if rule.specifier is None:
-        return rule.tool == call.tool.replace("MultiEdit", "Edit")
+        return rule.tool == call.current_tool
     # What may be edited may be read.
     governs = rule.tool == "Edit" or (rule.tool == "Read" and call.tool in names.READING_TOOLS)
     return governs and paths.allows(rule, call.path, places)

@@ -12,7 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .handlers import Hooks
+    from ..rules.calls import Call
+    from .handlers import Handler, Hooks
 
 _NO_FOLDER = (
     "agy did not say which folder it works in, so a project's rules cannot be checked. Start it with --add-dir."
@@ -44,17 +45,7 @@ def _decide(hooks: Hooks) -> dict[str, Any] | None:
     )
     verdicts = [verdict for _handler, _call, verdict in judged]
     hooks.pending.add(answers.messages(verdicts))
-    overwrite: dict[str, Any] = {}
-    for _handler, call, verdict in judged:
-        changes = {} if verdict.updated_input is None else call.overwrite(verdict.updated_input)
-        if changes is None and verdict.decision != "block":
-            # Going ahead would do the very thing that the hook meant to change.
-            wanted = fastjson.dumps(verdict.updated_input)
-            verdict.decision, verdict.reason = (
-                "block",
-                f"A hook changed this call. Make it again with this input: {wanted}",
-            )
-        overwrite.update(changes or {})
+    overwrite = _overwrite(judged)
     changed = {**tool_call, "args": {**(tool_call.get("args") or {}), **overwrite}}
     verdicts += [
         verdict for each in ([tool_call, changed] if overwrite else [tool_call]) for verdict in guard.judge(each)
@@ -67,16 +58,26 @@ def _decide(hooks: Hooks) -> dict[str, Any] | None:
     if gone := next(filter(None, (missing(handler) for handler, _call, _verdict in judged)), None):
         return {"decision": "force_ask", "reason": f"A hook cannot check this call, since {gone} is gone.", **answer}
     if any(verdict.decision == "ask" for verdict in verdicts):
-        return {
-            "decision": "force_ask",
-            "reason": answers.reasons(verdicts, "ask") or "A hook asks for approval.",
-            **answer,
-        }
+        reason = answers.reasons(verdicts, "ask") or "A hook asks for approval."
+        return {"decision": "force_ask", "reason": reason, **answer}
     by_hook = any(verdict.decision == "allow" and hooks.may_approve(handler) for handler, _call, verdict in judged)
     if hooks.is_recent and approvals.approves(guard.rules, hooks.session, changed, by_hook):
         return {"decision": "auto_approve", **answer}
     # To agy, allow means only that its own permissions decide.
     return {"decision": "allow", **answer} if overwrite else None
+
+
+def _overwrite(judged: list[tuple[Handler, Call, Verdict]]) -> dict[str, Any]:
+    """The arguments that the hooks change. A verdict whose change agy cannot make becomes a denial."""
+    overwrite: dict[str, Any] = {}
+    for _handler, call, verdict in judged:
+        changes = {} if verdict.updated_input is None else call.overwrite(verdict.updated_input)
+        if changes is None and verdict.decision != "block":
+            wanted = fastjson.dumps(verdict.updated_input)
+            verdict.decision = "block"
+            verdict.reason = f"A hook changed this call. Make it again with this input: {wanted}"
+        overwrite.update(changes or {})
+    return overwrite
 
 
 def _depends_on_the_folder(config: dict[str, Any]) -> bool:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _SHARED, _LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 _MOST_BYTES = 4 * 1024 * 1024
 # The rules are only as firm as their files, and Claude Code asks before it changes those.
-_OWN_FILES = f"Edit(/{_SHARED.replace('.json', '*.json')})"
+_OWN_FILES = "Edit(/.claude/settings*.json)"
 
 
 class UnreadableError(Exception):

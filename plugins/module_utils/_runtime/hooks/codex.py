@@ -5,7 +5,15 @@ from __future__ import annotations
 from ..rules import names
 from ..rules.calls import Call
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .handlers import Handler
+
 PATCH_NAMES = ["apply_patch", "Edit", "Write"]
+
+
+def is_from_codex(handler: Handler) -> bool:
+    return handler.get("dialect") == "codex"
 
 
 def as_patch(call: Call) -> Call:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def holds(condition: str, call: Call, project_dir: str, session: Session) -> bool:
     rule = permissions.parse(condition)
-    if rule is None or rule.tool not in (*call.names(), call.tool.replace("MultiEdit", "Edit")):
+    if rule is None or rule.tool not in (*call.names(), call.current_tool):
         return False
     try:
         matcher = Matcher(call)

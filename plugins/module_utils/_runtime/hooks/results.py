@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..rules.names import WRITING_TOOLS
 from ..rules.syntax import Script, TooDeepError
 from .steps import text_of
 
@@ -50,7 +51,7 @@ class Result:
             return {"stdout": text, "stderr": self._stderr, "interrupted": False, "isImage": False}
         if call.tool == "Read":
             return {"type": "text", "file": {"filePath": call.input["file_path"], **_lines_read(text)}}
-        if call.tool in ("Write", "Edit", "MultiEdit"):
+        if call.tool in WRITING_TOOLS:
             echoed = {key: call.input[field] for field, key in _ECHOED.items() if field in call.input}
             # Whether the file was there before is no longer known.
             return {**({"type": "create"} if call.tool == "Write" else {}), **echoed, "userModified": False}

@@ -1,4 +1,4 @@
-"""How long a hook may run. The adapter enforces it, and agy is told to wait longer."""
+"""How long a hook may run. The dispatcher enforces it, and agy is told to wait longer."""
 
 from __future__ import annotations
 

@@ -36,6 +36,11 @@ class Call:
             return [f"mcp__{server}__{tool}" for server, tool in self.mcp]
         return [self.tool, "Task"] if self.tool == "Agent" else [self.tool]
 
+    @property
+    def current_tool(self) -> str:
+        """Claude Code now makes several edits with Edit too."""
+        return "Edit" if self.tool == "MultiEdit" else self.tool
+
     def as_edit(self) -> Call:
         """A MultiEdit as one Edit, for hooks written since Claude Code dropped that tool."""
         edits = self.input["edits"]

@@ -25,18 +25,17 @@ class Matcher:
         self._spellings = Spellings(self.script) if self.script else None
 
     def matches(self, rule: Rule) -> bool:
-        if not self.is_about_tool(rule):
+        if not self._is_about_tool(rule):
             return False
         if rule.specifier is None:
             return True
         return self._specifier_matches(rule.specifier) or self._parameter_matches(rule.specifier)
 
-    def is_about_tool(self, rule: Rule) -> bool:
+    def _is_about_tool(self, rule: Rule) -> bool:
         call = self.call
         if any(rule.tool == f"mcp__{server}" for server, _tool in call.mcp):
             return True
-        # Claude Code now makes several edits with Edit too.
-        return any(wildcards.matches(rule.tool, it) for it in (*call.names(), call.tool.replace("MultiEdit", "Edit")))
+        return any(wildcards.matches(rule.tool, it) for it in (*call.names(), call.current_tool))
 
     def _specifier_matches(self, specifier: str) -> bool:
         call = self.call

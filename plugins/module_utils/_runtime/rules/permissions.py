@@ -25,9 +25,6 @@ class Rule:
         self.specifier = specifier
         self.text = text
 
-    def __repr__(self) -> str:
-        return f"Rule({self.tool!r}, {self.specifier!r}, {self.text!r})"
-
 
 def parse(text: str) -> Rule | None:
     """The rule, or None where Claude Code skips it as invalid."""

@@ -61,6 +61,9 @@ class Session:
             self._roots[project] = {folder: root for folder, root in roots.items() if root}
         return self._roots[project]
 
+    def starts_in(self, project: str) -> bool:
+        return self.start in self.roots_of(project)
+
     def starts_at(self, project: str) -> bool:
         """Whether the session was started at the project's top."""
         root = self.roots_of(project).get(self.start)

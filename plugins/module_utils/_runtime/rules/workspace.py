@@ -7,9 +7,7 @@ import os
 from .session import below
 
 # These configure tools that run code. So do many names that start with a dot, so few of those are approved.
-_PROTECTED_NAMES = (
-    *("bunfig.toml", "lefthook", "pyrightconfig.json", "gradle-wrapper.properties", "maven-wrapper.properties"),
-)
+_PROTECTED = ("bunfig.toml", "lefthook", "pyrightconfig.json", "gradle-wrapper.properties", "maven-wrapper.properties")
 
 
 class Workspace:
@@ -31,7 +29,7 @@ class Workspace:
         is_uncertain = any(name.endswith((".", " ")) or set(name) & set("~$`*?[{") for name in names)
         is_hidden = any(name.startswith(".") and not _is_ordinary(name) for name in names)
         is_in_a_tool = not {".git", ".claude"}.isdisjoint(path.lower().split("/"))
-        return is_uncertain or is_hidden or is_in_a_tool or names[-1].startswith(_PROTECTED_NAMES)
+        return is_uncertain or is_hidden or is_in_a_tool or names[-1].startswith(_PROTECTED)
 
     def _inner(self, path: str) -> str | None:
         found = [inner for folder in self._folders if (inner := below(path, folder)) is not None]

@@ -29,7 +29,6 @@ _VALUE_OPTIONS = {
     "script": "-E -B -I -O -T -m -o",
     **dict.fromkeys(("nohup", "command", "builtin", "noglob", "nocorrect", "setsid", "taskset"), ""),
 }
-WRAPPERS = frozenset(_VALUE_OPTIONS)
 # These have one operand of their own before the command: a duration, a lock, a mask, a priority or a log.
 _WITH_OPERAND = ("timeout", "flock", "taskset", "chrt", "script")
 # These can be given a whole command line as one word.
@@ -78,7 +77,7 @@ def _after_prefix(words: list[Word], start: int) -> int:
     wrapper, index = program_of(words[start]), start + 1
     if assigned(words[start]) or (start and words[start].text.partition("=")[0].isidentifier() and "=" in wrapper):
         return index
-    if wrapper not in WRAPPERS:
+    if wrapper not in _VALUE_OPTIONS:
         return start
     value_options = _VALUE_OPTIONS[wrapper].split()
     while index < len(words) and words[index].text.startswith("-"):

@@ -10,7 +10,7 @@ from ..._formats.values import as_strings
 from ..._model.findings import SWITCHED_OFF, Subject
 from ..._model.setup import Handler, Project
 from .config import Config
-from .servers import url_matches
+from .server_limits import url_matches
 
 _URLS, _VARIABLES = "allowedHttpHookUrls", "httpHookAllowedEnvVars"
 _URL = re.compile(r"(https?://[^/?#\s\\]+)([^?#]*)(.*)", re.IGNORECASE | re.DOTALL)

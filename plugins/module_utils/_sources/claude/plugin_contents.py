@@ -19,7 +19,8 @@ from .hooks import parse_handlers, projects_without_hooks, switch_that_stops, sw
 from .http_hooks import within_limits
 from .plugin_layout import MANIFEST, Layout
 from .server_fields import parse_server
-from .servers import Endpoints, admit
+from .server_limits import admit
+from .servers import Endpoints
 
 SAME_SERVER = Reason("same_server", HELD, "It is the same as {name}, so Claude Code starts only that. Nothing to do.")
 

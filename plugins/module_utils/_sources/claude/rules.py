@@ -12,7 +12,8 @@ from ..._model.setup import Plugin, Project, Rules, Server
 from ..._runtime.rules.names import sanitised
 from .config import Config, last_value
 from .modes import modes_of
-from .servers import forbidding_setting, rejected_in
+from .server_limits import forbidding_setting
+from .servers import rejected_in
 
 _LISTS = ("allow", "ask", "deny")
 _SERVER_LISTS = ("allowedMcpServers", "deniedMcpServers")

@@ -1,4 +1,4 @@
-"""Hooks. Codex runs one only while it is just as the user reviewed it, and no other moves."""
+"""Hooks. Codex runs one only while it is just as the user reviewed it, and no other is migrated."""
 
 from __future__ import annotations
 
@@ -13,7 +13,9 @@ from ..reasons import HANDLER_TYPE
 from .config import Config, Layer
 from .hook_trust import handler_hash, normalised, snake_case
 
-NOT_TRUSTED = Reason("hook_not_trusted", HELD, "Codex does not run it: {why}. Review it with /hooks there to move it.")
+NOT_TRUSTED = Reason(
+    "hook_not_trusted", HELD, "Codex does not run it: {why}. Review it with /hooks in Codex, then run again."
+)
 
 # Keys beside the events, in config.toml and requirements.toml.
 _NOT_EVENTS = ("state", "managed_dir", "windows_managed_dir")
@@ -93,7 +95,7 @@ class HookReader:
             ]
             for number, (place, given_matcher, raw) in enumerate(listed, 1):
                 matcher, fields = normalised(event, given_matcher, raw)
-                handler = Handler(f"{declared.prefix}{event} #{number}", event, _for_the_adapter(matcher, fields))
+                handler = Handler(f"{declared.prefix}{event} #{number}", event, _for_the_dispatcher(matcher, fields))
                 subject = handler.subject(declared.resource, declared.origin)
                 if reason := _refusal(raw):
                     self._reader.report(subject, reason)
@@ -131,7 +133,7 @@ def _refusal(raw: dict[str, Any]) -> Reason | None:
     return None
 
 
-def _for_the_adapter(matcher: Any, fields: dict[str, Any]) -> dict[str, Any]:
+def _for_the_dispatcher(matcher: Any, fields: dict[str, Any]) -> dict[str, Any]:
     texts = {"matcher": matcher, "command": fields.get("command"), "onFailure": fields.get("onFailure")}
     return {
         **{key: as_text(value) for key, value in texts.items() if as_text(value)},
