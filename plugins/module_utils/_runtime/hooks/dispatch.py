@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 from ..rules import fastjson
@@ -18,6 +19,7 @@ def main(config_path: str, agy_event: str, agy_pid: str = "") -> None:
 
 
 def respond(config_path: str, agy_event: str, hooks_in: Callable[[Any, Any], Hooks]) -> None:
+    gc.disable()  # The process is too short-lived to gain from it.
     try:
         answer = _answer(agy_event, hooks_in(fastjson.load(config_path), fastjson.load(0)))
     except Exception as error:
