@@ -164,7 +164,7 @@ def test_the_words_say_what_happened(show, home):
     home.state(mcpServers={"wiki": {"command": "true"}})
     page = show(build_report([record_of("laptop", {"ana": home.run(check=True)})]))
     expect(page.locator(".legend")).to_have_text("would migrate 2")
-    expect(page.locator("#totals")).to_contain_text("Items to migrate")
+    expect(page.locator("#totals")).to_contain_text("Items that would move")
     home.run()
     page = show(build_report([record_of("laptop", {"ana": examined(home)}, 1, "verify", False)]))
     expect(page.locator(".host summary .badge")).to_have_text("agy not installed")
