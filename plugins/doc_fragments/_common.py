@@ -171,7 +171,7 @@ options:
     description:
       - For such a task too, the key of this name in the plan's result. The repositories in it are not searched again.
     type: dict
-    version_added: 2.1.0
+    version_added: 3.0.0
   brief:
     description: Return counts in place of the changes, and of the findings that need nobody. Faster on large homes.
     type: bool

@@ -105,7 +105,7 @@ removal_stopped:
 subfolders:
   description: For each repository that was searched, the subfolders that hold a source tool's files.
   type: dict
-  version_added: 2.1.0
+  version_added: 3.0.0
   returned: success
   sample: {/home/dev/shop: [api, web/admin]}
 detached:

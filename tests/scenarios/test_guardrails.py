@@ -390,3 +390,20 @@ def test_the_inventory_has_the_mode_and_the_servers_of_plugins(home, mode, liste
     home.settings(permissions={"defaultMode": mode} if mode else {})
     uses = home.run(check=True)["uses"]
     assert (uses["permission_modes"], uses["mcp_servers"]) == ([listed], ["kit:db"])
+
+
+def test_a_rule_that_hid_files_from_searches_says_that_it_no_longer_does(home):
+    home.settings(permissions={"deny": ["Read(*.pem)", "Read(~/.ssh/**)", "Read(!a.pem)", "Edit(~/.zshrc)"]})
+    result = home.apply()
+    noticed = {it["name"]: it["outcome"] for it in result["findings"] if "grep -r" in it["detail"] and it["notice"]}
+    assert noticed == {"Read(*.pem)": "adapted", "Read(~/.ssh/**)": "adapted"}
+
+
+def test_a_home_of_release_one_is_not_vouched_for_until_its_losses_are_on_record(home):
+    home.settings(permissions={"deny": ["Bash(rm:*)"]})
+    release.run(home)
+    options = options_from({**home.arguments, "sources": ["claude"], "policy": {"fail_on_lost_guardrail": True}})
+    before = diagnose(options)
+    assert (before["healthy"], before["findings"][0]["reason"]) == (False, "lost_guardrails_unknown")
+    home.apply()
+    assert diagnose(options)["healthy"]

@@ -163,6 +163,7 @@ def test_private_files_stay_hidden_when_git_is_gone(home, monkeypatch):
     home.apply(include_repos=True)
     home.write(shop / ".agents/README.md", "Ours.\n")
     git(shop, "add", "-A")
+    git(shop, "update-index", "--index-version=4")
     with monkeypatch.context() as patch:
         patch.setenv("PATH", "")
         assert home.apply(include_repos=True).reason("staging") == "git_unavailable"

@@ -15,7 +15,9 @@ NEVER_FIRES = Reason(
 )
 EVENT_DIFFERS = Reason("hook_event_differs", ADAPTED, "Under agy {difference}.")
 LACKS = Reason("hook_feature_missing", ADAPTED, "It uses {features}. Check that it does its job without.")
-INPUT_MADE = Reason("hook_input_made", ADAPTED, "It gets {inputs} in Claude Code's shape, made from agy's transcript.")
+INPUT_MADE = Reason(
+    "hook_input_made", ADAPTED, "It gets {inputs} in Claude Code's shape, made from agy's transcript.", is_harmless=True
+)
 
 
 class _Occasions(NamedTuple):

@@ -22,7 +22,9 @@ NEEDS_BRIDGE = Reason(
     "needs_bridge", HELD, "agy cannot {need}. A local bridge (npx mcp-remote) can, on request.", BRIDGE_REMOTE_MCP
 )
 BRIDGED = Reason("bridged", ADAPTED, "It is reached through `npx mcp-remote`, which needs Node.js.")
-VARIABLES = Reason("needs_variables", ADAPTED, "It takes {names} from the environment that agy starts in.")
+VARIABLES = Reason(
+    "needs_variables", ADAPTED, "It takes {names} from the environment that agy starts in.", is_to_do=True
+)
 CALLS_AGY = Reason("wraps_agy", HELD, "It only runs agy, so agy would be calling itself. Nothing to do.")
 WEBSOCKET = Reason(
     "websocket", UNSUPPORTED, "agy has no WebSocket transport. Use the server's HTTP address, if it has one."

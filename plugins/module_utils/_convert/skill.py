@@ -24,10 +24,16 @@ PLACEHOLDERS = Reason(
     "placeholders_explained",
     ADAPTED,
     "agy fills in no arguments or files and runs no inline shell, so the text tells the model to.",
+    is_harmless=True,
 )
-SHORTENED = Reason("description_shortened", ADAPTED, "Its description is cut to agy's limit of 1,024 characters.")
+SHORTENED = Reason(
+    "description_shortened", ADAPTED, "Its description is cut to agy's limit of 1,024 characters.", is_harmless=True
+)
 CONTINUED = Reason(
-    "body_continued", ADAPTED, "agy loads 24,000 bytes of a skill, so the text points to a file with the rest."
+    "body_continued",
+    ADAPTED,
+    "agy loads 24,000 bytes of a skill, so the text points to a file with the rest.",
+    is_harmless=True,
 )
 
 LIMIT_LOST = Reason(

@@ -26,7 +26,9 @@ from .rewriting import rewritten
 MAX_ENTRIES = 200_000
 MAX_BYTES = 4096 * MIB
 
-COPIED = Reason("copied", ADAPTED, "agy now uses a copy, {copy}. Make later changes there.")
+COPIED = Reason(
+    "copied", ADAPTED, "agy now uses a copy, {copy}. Make later changes there.", is_harmless=True, is_passing=True
+)
 CREDENTIALS_LINKED = Reason(
     "credentials_linked",
     ADAPTED,

@@ -15,10 +15,6 @@ from .._resources.common.context import Context
 from . import note
 from .installed import moving
 from .pages import GLOSSARY, is_outside_roots, with_pages
-from .withdrawals import REMOVED
-
-# They tell what one run did, and not how things stand.
-_PASSING_CODES = (REMOVED.code, "copied", "not_looked_for")
 
 
 class Reading(NamedTuple):
@@ -44,7 +40,7 @@ def renew_pages(context: Context, reconciler: Reconciler, decisions: Decisions, 
             resource, section, from_the_home(name), from_the_home(text), portable(it.subject.source, home)
         )._replace(loss=(it.reason.code, it.reason.outcome) if section == note.UNBLOCKED else ())
         for resource, it in owned
-        if resource in followed and it.subject.kind != "leftover" and it.reason.code not in _PASSING_CODES
+        if resource in followed and it.subject.kind != "leftover" and not it.reason.is_passing
         for section, name, text in note.lines_of(it)
     )
     roots = tuple(portable(root, home) for root in options.roots)

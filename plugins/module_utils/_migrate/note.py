@@ -17,7 +17,6 @@ LEFT = "Stayed behind"
 # With the most lines that each may take, so that the note stays one page.
 _SECTIONS = {TO_DO: 20, UNBLOCKED: 30, NEW_NAMES: 15, DIFFERENT: 10, LEFT: 15}
 
-_ASKS_FOR_ACTION = ("sign_in_again", "needs_variables", "settings_env", "rules_over_budget")
 _NAMES_SHOWN = 8
 _NOT_APPROVED = "It is not approved in agy, so agy's mode decides whether you are asked."
 _NOTHING = "Nothing.\n"
@@ -40,9 +39,9 @@ def lines_of(finding: Finding) -> Iterator[tuple[str, str, str]]:
         option = f" ({reason.option})" if reason.option else ""
         # Where a rule stands in the review is the reviewer's business.
         text = _NOT_APPROVED if finding.subject.kind == "allow rule" else reason.detail + option
-        yield (TO_DO if reason.code in _ASKS_FOR_ACTION else LEFT), name, text
+        yield (TO_DO if reason.is_to_do else LEFT), name, text
     for notice in finding.notices:
-        yield (TO_DO if notice.code in _ASKS_FOR_ACTION else DIFFERENT), name, notice.detail
+        yield (TO_DO if notice.is_to_do else DIFFERENT), name, notice.detail
     yield from ((NEW_NAMES, name, it.detail) for it in reason.parts or [reason] if it.code == RENAMED.code)
 
 

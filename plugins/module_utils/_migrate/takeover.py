@@ -28,7 +28,7 @@ from .._reconcile.steps import Plan
 from .._sources.claude.locations import folder_of, state_file_of
 from .._sources.setup import Setup
 
-REPAIRED = Reason("repaired", ADAPTED, "agy-migrate wrote it, and it is {action} now.")
+REPAIRED = Reason("repaired", ADAPTED, "agy-migrate wrote it, and it is {action} now.", is_harmless=True)
 
 # Matches nothing on disk, so the reconciler keeps and reports the thing as it does any edit, until it is deleted.
 _EDITED = UNWRITTEN

@@ -16,7 +16,9 @@ from .._resources.common.destination import by_project
 from .._resources.common.server_names import claude_names, plugin_folders
 from .pages import GLOSSARY
 
-NAMES_EXPLAINED = Reason("names_explained", ADAPTED, "Its text says {names}. A rule tells the model agy's names.")
+NAMES_EXPLAINED = Reason(
+    "names_explained", ADAPTED, "Its text says {names}. A rule tells the model agy's names.", is_harmless=True
+)
 RUNS_CLAUDE = Reason("runs_claude", ADAPTED, "Its text runs the claude program, so that must stay installed.")
 
 _NAMES_SHOWN = 5

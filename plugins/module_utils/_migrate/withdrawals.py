@@ -26,7 +26,9 @@ from .._reconcile.nodes import FOLDER, type_of
 
 KEPT_FOR_DAYS = 30
 
-REMOVED = Reason("withdrawn", HELD, "{cause}, so it is removed from agy. A copy is kept for 30 days in {folder}.")
+REMOVED = Reason(
+    "withdrawn", HELD, "{cause}, so it is removed from agy. A copy is kept for 30 days in {folder}.", is_passing=True
+)
 
 _KINDS = {
     "permissions": "rule",

@@ -18,14 +18,6 @@ OUTCOMES = (MIGRATED, ADAPTED, HELD, CONFLICT, UNSUPPORTED, INVALID)
 # Stands in for the resource in a finding that belongs to none.
 OTHER = "other"
 LOST = "Under agy it no longer blocks what it did."
-# The adaptations after which an item does all that it did. Any other is shown by default.
-_HARMLESS = frozenset(
-    {
-        *("renamed", "names_explained", "placeholders_explained", "body_continued", "skill_repaired", "copied"),
-        *("carried_as_rule", "scoped_by_glob", "on_demand", "enforced_by_guard", "stricter", "promoted", "repaired"),
-        *("linked_to_source", "plugin_file_kept", "description_shortened", "hook_input_made"),
-    }
-)
 
 
 class Reason(NamedTuple):
@@ -37,6 +29,12 @@ class Reason(NamedTuple):
     option: str = ""
     # The differences that it stands for, if there are several.
     parts: tuple[Reason, ...] = ()
+    # An adaptation after which the item does all that it did. Any other is shown by default.
+    is_harmless: bool = False
+    # The developer has to act on it.
+    is_to_do: bool = False
+    # It tells what one run did, and not how things stand.
+    is_passing: bool = False
 
     def saying(self, **facts: object) -> Reason:
         """Fill in the detail. A fact is a name, path or count, never a value that could be a secret."""
@@ -74,7 +72,7 @@ class Finding(NamedTuple):
     def notices(self) -> list[Reason]:
         """The differences that cost the user something, or ask something of them."""
         differences = (self.reason.parts or [self.reason]) if self.reason.outcome == ADAPTED else []
-        return [it for it in differences if it.code not in _HARMLESS]
+        return [it for it in differences if not it.is_harmless]
 
     def differing(self, *differences: Reason) -> Finding:
         """What is not migrated keeps its own reason."""
@@ -121,7 +119,7 @@ UNREADABLE = Reason("unreadable", INVALID, "{problem}. Fix it; what was migrated
 NO_COUNTERPART = Reason("no_counterpart", UNSUPPORTED, "agy has no counterpart. Set up a replacement if you need one.")
 IGNORED_FIELDS = Reason("ignored_fields", ADAPTED, "agy has nothing for {fields}; the rest works.")
 PAUSED = Reason("paused", HELD, "No run migrates this home while this file is in it. Delete it to go on.")
-RENAMED = Reason("renamed", ADAPTED, "Under agy it is called {name}.")
+RENAMED = Reason("renamed", ADAPTED, "Under agy it is called {name}.", is_harmless=True)
 
 
 def by_policy(key: str | None) -> Reason | None:

@@ -42,7 +42,9 @@ DECLINED = Reason(
     CONFLICT,
     "It was removed from {path}, and stays out. To get it back, roll back and migrate again.",
 )
-OWN_FILE = Reason("plugin_file_kept", ADAPTED, "It has written its own {name} under agy, which stays as it is.")
+OWN_FILE = Reason(
+    "plugin_file_kept", ADAPTED, "It has written its own {name} under agy, which stays as it is.", is_harmless=True
+)
 NAME_CLASH = Reason("name_clash", CONFLICT, "Another item already goes to {place}. Rename one of them.")
 TARGET_UNREADABLE = Reason("target_unreadable", CONFLICT, "{path}: {problem}. Fix it, then run again.")
 OUT_OF_REACH = Reason(

@@ -16,6 +16,7 @@ AS_RULE = Reason(
     ADAPTED,
     "It is too long for an AGENTS.md, is in a subfolder, or has a different AGENTS.md beside it. The memory resource "
     "migrates its text as rules.",
+    is_harmless=True,
 )
 
 

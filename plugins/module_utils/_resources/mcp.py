@@ -51,7 +51,7 @@ TOKEN_AND_SIGN_IN = Reason(
     "It needs a sign-in and seems to have a token, which agy would read from the repository. "
     "Move it to the user's scope.",
 )
-MADE_GLOBAL = Reason("promoted", ADAPTED, "It came from {project}, and is now there in every folder.")
+MADE_GLOBAL = Reason("promoted", ADAPTED, "It came from {project}, and is now there in every folder.", is_harmless=True)
 
 
 def translate(context: Context) -> Translation:

@@ -25,8 +25,10 @@ EMPTY = Reason("empty", MIGRATED, "It has no text, so there is nothing to write.
 ORPHAN = Reason(
     "orphan_memory", HELD, "The folder that it belongs to is gone. It can be made global.", INCLUDE_ORPHAN_MEMORY
 )
-BY_GLOB = Reason("scoped_by_glob", ADAPTED, "It loads once agy touches a file in its project.")
-ON_DEMAND = Reason("on_demand", ADAPTED, "agy's budget for rules is spent, so it loads on demand, through an index.")
+BY_GLOB = Reason("scoped_by_glob", ADAPTED, "It loads once agy touches a file in its project.", is_harmless=True)
+ON_DEMAND = Reason(
+    "on_demand", ADAPTED, "agy's budget for rules is spent, so it loads on demand, through an index.", is_harmless=True
+)
 EVERYWHERE = Reason(
     "home_memory", ADAPTED, "Claude Code loaded it only in the home folder. agy has no such scope, and loads it in all."
 )

@@ -34,6 +34,7 @@ REPAIRED = Reason(
     "skill_repaired",
     ADAPTED,
     "agy would drop or misread its SKILL.md, so it gets a repaired copy. Later edits are migrated by the next run.",
+    is_harmless=True,
 )
 STRAY_LINKS = Reason("stray_links", ADAPTED, "It goes without {names}: a link to credentials, or out of its project.")
 

@@ -21,7 +21,9 @@ NEVER_COPIED = Reason("never_copied", UNSUPPORTED, "Credentials and session hist
 HEADERS_HELPER = Reason(
     "headers_helper", UNSUPPORTED, "agy cannot run a headersHelper. Add the server to agy with OAuth or fixed headers."
 )
-SIGN_IN = Reason("sign_in_again", ADAPTED, "Sign in to it again under agy: credentials are never copied.")
+SIGN_IN = Reason(
+    "sign_in_again", ADAPTED, "Sign in to it again under agy: credentials are never copied.", is_to_do=True
+)
 
 IN_BOTH = Reason("in_both_tools", MIGRATED, "It is the same as {other}, and moves once, from there.")
 

@@ -26,6 +26,11 @@ NOT_MIGRATED = Reason("not_migrated", ADAPTED, "No migration is recorded in this
 REPOSITORY_GONE = Reason("repository_gone", ADAPTED, "It was migrated and is not there now, so it was not checked.")
 AGY_BROKEN = Reason("agy_broken", INVALID, "`agy --version` gives no version. Install agy again, or check agy_path.")
 AGY_TOO_OLD = Reason("agy_below_policy", INVALID, "{problem}")
+LOSSES_UNKNOWN = Reason(
+    "lost_guardrails_unknown",
+    INVALID,
+    "The policy allows no lost guardrail, and release 1.0.0 did not record those. Run the migration again.",
+)
 
 _GRAVEST_FIRST = (INVALID, CONFLICT, HELD, UNSUPPORTED, ADAPTED)
 
@@ -61,6 +66,8 @@ def examine(
         _check_version(inspection, options, program, version)
         Audit(inspection, options, History(recorded.records, recorded.folders)).check(projects)
     check_guardrails(inspection, recorded)
+    if options.policy.fail_on_lost_guardrail and recorded.records and not recorded.home:
+        inspection.report(file_subject(OTHER, inspection.paths.ledger), LOSSES_UNKNOWN)
     if program and version:
         agy.update(AgyChecks(inspection, program, timeout).facts())
     elif program and run_agy:

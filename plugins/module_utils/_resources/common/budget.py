@@ -25,6 +25,7 @@ OVER_BUDGET = Reason(
     INVALID,
     "The always-on rules here, with the global ones, come to about {size:,} bytes. agy loads 60,000, and gives the "
     "model only the path of the largest. Shorten some, or limit them to the files that they are about.",
+    is_to_do=True,
 )
 SHRUNK = Reason("not_loaded_whole", ADAPTED, "agy's budget for rules is spent, so the model may get only its path.")
 

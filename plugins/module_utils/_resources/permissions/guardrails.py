@@ -18,8 +18,16 @@ from ..common.context import Context
 from ..common.server_names import claude_names
 from .entries import dispatched, rule_entry, rule_subject, source_folders, surroundings
 
-BY_GUARD = Reason("enforced_by_guard", ADAPTED, "agy cannot express it, so the guard hook enforces it.")
-STRICTER = Reason("stricter", ADAPTED, "As {rule} it also covers subdomains.")
+BY_GUARD = Reason(
+    "enforced_by_guard", ADAPTED, "agy cannot express it, so the guard hook enforces it.", is_harmless=True
+)
+STRICTER = Reason("stricter", ADAPTED, "As {rule} it also covers subdomains.", is_harmless=True)
+SEARCHED = Reason(
+    "search_unfiltered",
+    ADAPTED,
+    "Claude Code's search tool skipped these files. agy searches with commands such as grep -r, which the rule stops "
+    "in neither tool.",
+)
 NO_SUCH_TOOL = Reason(
     "no_such_tool",
     UNSUPPORTED,
@@ -71,7 +79,8 @@ def guardrails(context: Context, rules: Rules, *, never_asks: bool) -> Iterator[
         item = Item(claim_of(rules), [finding], [stored], replaces=[_of_release_one(context, rules)])
         if not rules.project and (form := _native(rule, surroundings(context, rules))):
             is_same = form.match == EQUAL or form.rules == ["read_url(*)"]
-            item.findings = [finding.stopped_by(MOVED if is_same else STRICTER.saying(rule=form.rules[0]))]
+            natively = finding.stopped_by(MOVED if is_same else STRICTER.saying(rule=form.rules[0]))
+            item.findings = [natively.differing(*finding.notices)]
             item.supports = [member(context.paths.settings, ("permissions", kind), each) for each in form.rules]
         # A project outside the roots is only partly read, so what it already has stays.
         if rules.project and not context.options.covers(rules.project.path):
@@ -115,7 +124,10 @@ def _judged(context: Context, rules: Rules, never_asks: bool) -> Iterator[tuple[
                 yield kind, rule, Finding(subject, NO_SUCH_TOOL)
             else:
                 reason = NEVER_ASKS.saying(path=context.paths.settings) if kind == "ask" and never_asks else BY_GUARD
-                yield kind, rule, Finding(subject, reason, context.paths.dispatch_config)
+                hides_files = kind == "deny" and rule.tool == "Read" and rule.specifier and rules.tool
+                finding = Finding(subject, reason, context.paths.dispatch_config)
+                is_exemption = (rule.specifier or "").startswith("!")
+                yield kind, rule, finding.differing(SEARCHED) if hides_files and not is_exemption else finding
 
 
 def _of_release_one(context: Context, rules: Rules) -> Key:

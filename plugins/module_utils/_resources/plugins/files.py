@@ -17,7 +17,10 @@ from ..._model.setup import Plugin
 MAX_BYTES = 1024 * MIB
 
 LINKED = Reason(
-    "linked_to_source", ADAPTED, "It still uses {names} from the source folder: those are linked, not copied."
+    "linked_to_source",
+    ADAPTED,
+    "It still uses {names} from the source folder: those are linked, not copied.",
+    is_harmless=True,
 )
 LEFT_OUT = Reason(
     "files_left_out", ADAPTED, "It goes without {names}: a link out of the plugin, or not a regular file."

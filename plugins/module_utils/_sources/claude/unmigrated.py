@@ -20,6 +20,7 @@ ENVIRONMENT = Reason(
     "settings_env",
     UNSUPPORTED,
     "Hooks get them, but agy's commands and servers do not. Export those that they need in its shell: {names}.",
+    is_to_do=True,
 )
 NESTED = Reason(
     "nested_setup", UNSUPPORTED, "Only a project's top folder is migrated. Move this up to {project} to migrate it."
@@ -29,6 +30,7 @@ NOT_WALKED = Reason(
     HELD,
     "Untracked files in a repository's subfolders were searched for only where Claude Code was started.",
     INCLUDE_REPOS,
+    is_passing=True,
 )
 THROWAWAY = Reason(
     "throwaway_worktrees",
