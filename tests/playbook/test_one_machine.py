@@ -22,7 +22,7 @@ def test_both_modes_show_the_same_dry_run_and_leave_the_same_home(home):
     assert dry.changed == dry_in_one.changed == 1
     assert diff_of(dry) == diff_of(dry_in_one) != []
     assert "To enable: -e agy_migrate_include_repos=true" in dry.report
-    assert len(dry.report.splitlines()) < 50
+    assert len(dry.report.splitlines()) < 55
     assert "[WARNING]" not in dry.output
     assert "[DEPRECATION" not in dry.output
 

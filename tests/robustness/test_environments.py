@@ -129,6 +129,7 @@ def test_without_git_a_note_that_may_be_tracked_stays_out_of_the_repository(home
     app = home.project("app")
     home.write(app / ".agents/rules/team.md", "Ours.")
     git(app, "add", "-A")
+    git(app, "update-index", "--index-version=4")
     home.note(app, "staging", "Private.")
     home.write(".claude/commands/sync.md", "Sync.")
     monkeypatch.setenv("PATH", str(home / "no-programs"))

@@ -25,8 +25,7 @@ STRICTER = Reason("stricter", ADAPTED, "As {rule} it also covers subdomains.", i
 SEARCHED = Reason(
     "search_unfiltered",
     ADAPTED,
-    "Claude Code's search tool skipped these files. agy searches with commands such as grep -r, which the rule stops "
-    "in neither tool.",
+    "It is enforced, but a search such as grep -r can show these files. Claude Code's search tool skipped them.",
 )
 NO_SUCH_TOOL = Reason(
     "no_such_tool",
@@ -79,8 +78,8 @@ def guardrails(context: Context, rules: Rules, *, never_asks: bool) -> Iterator[
         item = Item(claim_of(rules), [finding], [stored], replaces=[_of_release_one(context, rules)])
         if not rules.project and (form := _native(rule, surroundings(context, rules))):
             is_same = form.match == EQUAL or form.rules == ["read_url(*)"]
-            natively = finding.stopped_by(MOVED if is_same else STRICTER.saying(rule=form.rules[0]))
-            item.findings = [natively.differing(*finding.notices)]
+            reason = MOVED if is_same else STRICTER.saying(rule=form.rules[0])
+            item.findings = [finding if finding.reason == SEARCHED else finding.stopped_by(reason)]
             item.supports = [member(context.paths.settings, ("permissions", kind), each) for each in form.rules]
         # A project outside the roots is only partly read, so what it already has stays.
         if rules.project and not context.options.covers(rules.project.path):
@@ -124,10 +123,12 @@ def _judged(context: Context, rules: Rules, never_asks: bool) -> Iterator[tuple[
                 yield kind, rule, Finding(subject, NO_SUCH_TOOL)
             else:
                 reason = NEVER_ASKS.saying(path=context.paths.settings) if kind == "ask" and never_asks else BY_GUARD
-                hides_files = kind == "deny" and rule.tool == "Read" and rule.specifier and rules.tool
-                finding = Finding(subject, reason, context.paths.dispatch_config)
-                is_exemption = (rule.specifier or "").startswith("!")
-                yield kind, rule, finding.differing(SEARCHED) if hides_files and not is_exemption else finding
+                reason = SEARCHED if kind == "deny" and rules.tool and _hides_files(rule) else reason
+                yield kind, rule, Finding(subject, reason, context.paths.dispatch_config)
+
+
+def _hides_files(rule: claude.Rule) -> bool:
+    return rule.tool == "Read" and not (rule.specifier or "!").startswith("!")
 
 
 def _of_release_one(context: Context, rules: Rules) -> Key:
