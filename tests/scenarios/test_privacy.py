@@ -58,6 +58,16 @@ def test_without_git_a_private_file_that_it_might_track_is_held(home, app, monke
     assert home.apply(include_repos=True).reason("db") == "git_unavailable"
 
 
+def test_a_tracked_file_is_seen_in_a_folder_that_a_sparse_index_has_folded(home, app):
+    home.write(app / "api/AGENTS.md", "The team's.\n")
+    git(app, "add", "-A")
+    git(app, "commit", "-qm", "Add instructions")
+    git(app, "sparse-checkout", "set", "--cone", "--sparse-index", "web")
+    home.write(app / "api/CLAUDE.md", "Mine.\n")
+    home.run(include_repos=True)
+    assert not (app / "api/AGENTS.md").is_symlink()
+
+
 @pytest.mark.parametrize("form", ["--index-version=4", "--split-index"])
 def test_a_tracked_file_is_seen_in_any_form_of_index(home, app, form):
     home.write(app / ".a", "")
