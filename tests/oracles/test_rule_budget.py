@@ -48,6 +48,20 @@ def test_instructions_load_whole_and_notes_give_way(home, app):
     assert all(it["target"].rpartition("/")[2] in rules for it in notes)
 
 
+@pytest.mark.parametrize("spent", [0, 58_000])
+def test_the_model_gets_to_a_private_note_that_loads_on_demand(home, app, spent):
+    home.write(".claude/CLAUDE.md", text("user", spent))
+    home.note(app, "long", markdown(text("note", 70_000), description="Private"))
+    files = [home.apply(include_repos=True).finding("long", reason="on_demand")["target"]]
+    files.append(index := app / ".agents/rules/memory--index.md")
+    session = sdk.session(home, [app], files=files)
+    assert "note 00000" in session.views[files[0]]
+    assert "note 00000" not in session.rules
+    assert index.name in session.rules
+    assert "More notes" in (session.views[index] if spent else session.rules)
+    assert "Private" not in index.read_text()
+
+
 @pytest.mark.parametrize("form", ["link", "import", "copy", "alone", "crlf"])
 def test_a_long_agents_file_loads_whole(home, app, form):
     content = text("agents", 36_000)

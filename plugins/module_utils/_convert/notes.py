@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from .._agy.markdown import shortened
 from .._agy.names import distinct_slugs, fingerprint
+from .._agy.stored_rules import INDEX
 from .._base.files import encode_text
 from .._model.artifacts import File
 from .._model.setup import Memory, Note
@@ -76,9 +77,9 @@ def lay_out(scope: Scope, memories: Sequence[Memory]) -> Iterator[Laid]:
             yield Laid(rule.note.origin, rule.note, demoted[-1].files, False)
     if demoted:
         has_room = scope.room >= _SHORTEST_INDEX_BYTES + len(scope.folder)
-        yield Laid(
-            memories[0].path, None, _index(scope if has_room else scope._replace(trigger=on_demand), demoted), has_room
-        )
+        # An index that loads on demand has its text in the repository, so there it names no note.
+        of_index = scope if has_room else scope._replace(trigger=on_demand, room=0 if scope.root else scope.room)
+        yield Laid(memories[0].path, None, _index(of_index, demoted), has_room)
 
 
 def _files(scope: Scope, note: Note, stem: str, text: str, stems: set[str], trigger: Trigger) -> list[File]:
@@ -121,5 +122,5 @@ def _index(scope: Scope, rules: Sequence[_Rule]) -> list[File]:
     folder = os.path.relpath(scope.folder, scope.root) if scope.root else scope.folder
     text = f"More notes from earlier work are in `{folder}`. Read those that bear on the task.\n\n{listing}"
     return rule_files(
-        scope.folder, f"{scope.prefix}--index", scope.trigger, "Index of notes that load on demand", text, ()
+        scope.folder, f"{scope.prefix}{INDEX}", scope.trigger, "Index of notes that load on demand", text, ()
     )
