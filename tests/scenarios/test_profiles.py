@@ -27,6 +27,7 @@ def commands(home):
     "files",
     [
         {".zshrc": EXPORT},
+        {".zshrc": f"a() {{\n  echo; }}\nb() (echo)\nc()\n{{\n  echo\n  }}\n{EXPORT.strip()} # no alias needed\n"},
         {".bashrc": b'# caf\xe9\r\nexport CLAUDE_CONFIG_DIR="$HOME/.config/claude/" # mine\r\n'},
         {".profile": 'CLAUDE_CONFIG_DIR="${XDG_CONFIG_HOME:-$HOME/.config}"/claude; export CLAUDE_CONFIG_DIR'},
         {".zshenv": "XDG_CONFIG_HOME=~/.config\n", ".zshrc": "export A=1 CLAUDE_CONFIG_DIR=$XDG_CONFIG_HOME/claude"},
@@ -77,6 +78,41 @@ def test_a_folder_for_another_command_is_reported_or_taken_if_it_is_the_only_one
     shutil.rmtree(home / ".claude")
     home.run()
     assert commands(home) == ["chosen"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'alias claude="~/.claude/local/claude"\n{SECOND}',
+        f"claude-work() {{\n  {EXPORT}  claude\n}}\nalias cw=claude-work\n",
+        f"function work {{\n{EXPORT}}}\nexport NOTES=~/work\n",
+        "work() {\n  CLAUDE_CONFIG_DIR=~/.config/claude \\\n    claude\n}\nexport -f work\n",
+        f"work() {{ {EXPORT.strip()}; }}\n",
+        f"function work\n  if true\n    {EXPORT}  end\nend\n",
+        'which-account() {\n  echo "CLAUDE_CONFIG_DIR=$CLAUDE_CONFIG_DIR"\n}\n',
+    ],
+)
+def test_a_function_or_alias_that_the_user_has_to_call_does_not_fail_the_run(home, text):
+    home.write(".zshrc", text)
+    assert (home.run().reason("Claude"), commands(home)) == ("other_source_folder", ["usual"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"pick() {{\n  {EXPORT}}}\npick\n",
+        f"pick() {{\n  {EXPORT}}}\nadd-zsh-hook chpwd pick\n",
+        f"chpwd() {{\n  {EXPORT}}}\n",
+        f"function pick --on-variable PWD\n  {EXPORT}end\n",
+        f"{SECOND}alias claude='claude-work'\n",
+        f"hello() {{\n  echo\n}}\nif at-work; then\n  {EXPORT}fi\n",
+        f"hello() {{ echo; }}\nif at-work; then\n  {EXPORT}fi\n",
+    ],
+)
+def test_a_function_that_may_run_by_itself_is_unclear(home, text):
+    home.write(".zshrc", text)
+    with pytest.raises(MigrationError, match="agy_migrate_claude_dir"):
+        home.run()
 
 
 def test_a_migrated_home_loses_nothing_when_its_profile_changes(home):
