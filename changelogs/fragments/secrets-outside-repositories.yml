@@ -8,4 +8,8 @@ security_fixes:
 breaking_changes:
   - >-
     A project's private server that has both a token and ``oauth`` is withdrawn from the repository, and reported as
-    ``token_and_sign_in``. Move it to the user's scope in the source tool, and migrate again.
+    ``token_and_sign_in``. Move it to the user's scope in the source tool, and migrate again. In a home that is detached
+    or whose source is gone, it stays as it is.
+  - >-
+    The relay cannot sign in. If a project's private server is reported as ``relayed`` for a long id in its address,
+    and needs an account, move it to the user's scope in the source tool, and migrate again.

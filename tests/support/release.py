@@ -1,4 +1,4 @@
-"""Release 1.0.0, out of this repository's history, to migrate a home as it did."""
+"""An earlier release, out of this repository's history, to migrate a home as it did."""
 
 import atexit
 import io
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tests.support.ansible import CHECKOUT
 
-COMMIT = "ade062d"
+COMMITS = {"1.0.0": "ade062d", "2.0.0": "85c8e2e"}
 _RUN = """
 import json, sys
 from tests.support.home import Home
@@ -23,15 +23,16 @@ Home(sys.argv[1]).run(**json.loads(sys.argv[2]))
 
 
 @cache
-def checkout():
+def checkout(version="1.0.0"):
     folder = Path(tempfile.mkdtemp(prefix="release-"))
     atexit.register(shutil.rmtree, folder)
-    with tarfile.open(fileobj=io.BytesIO(subprocess.check_output(["git", "archive", COMMIT], cwd=CHECKOUT))) as archive:
+    packed = subprocess.check_output(["git", "archive", COMMITS[version]], cwd=CHECKOUT)
+    with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
         archive.extractall(folder, filter="data")
     return folder
 
 
-def run(home, **options):
+def run(home, version="1.0.0", **options):
     environment = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "PYTHONPATH": "collections"}
     command = [sys.executable, "-c", _RUN, str(home.path), json.dumps(options)]
-    subprocess.run(command, cwd=checkout(), env=environment, check=True)
+    subprocess.run(command, cwd=checkout(version), env=environment, check=True)

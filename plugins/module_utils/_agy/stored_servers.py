@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -17,6 +18,11 @@ from .names import slug
 from .paths import Paths
 
 _REMOTE = ("serverUrl", "headers")
+# As in `/tenants/<id>` or `?project_ref=<id>`. Such an id looks like a token, but the server wants a sign-in.
+_NAMES_AN_ID = re.compile(
+    r"(?i)(?:x-)?(?:tenant|org|organi[sz]ation|account|team|workspace|project)s?(?:[-_]?(?:id|ref))?"
+)
+_ID = re.compile(r"[A-Za-z0-9]{1,32}|[0-9A-Fa-f-]{36}")
 
 
 def has_settings(entry: Mapping[str, Any]) -> bool:
@@ -28,9 +34,15 @@ def has_settings(entry: Mapping[str, Any]) -> bool:
     host, *steps = address.split("/")
     named = [*as_map(entry.get("headers")).items()]
     if "oauth" not in entry:
+        steps = [step for before, step in zip(["", *steps], steps) if not _is_id(before, step)]
         named += [*parse_qsl(query, keep_blank_values=True), *(("", step) for step in steps)]
+    named = [(name, value) for name, value in named if not _is_id(name, as_text(value))]
     words = (word for name, value in named for word in (f"--{name}={value}", name, *as_text(value).split()))
     return "@" in host or any(may_hold_secret([word]) for word in words)
+
+
+def _is_id(name: str, value: str) -> bool:
+    return bool(_NAMES_AN_ID.fullmatch(name) and _ID.fullmatch(value))
 
 
 def split(entry: Mapping[str, Any], paths: Paths, project: str, name: str) -> tuple[dict[str, Any], File]:

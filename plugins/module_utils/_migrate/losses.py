@@ -14,6 +14,7 @@ from .._reconcile.decide import Decisions
 from .._reconcile.plan import Reconciler
 from .._resources.common.context import Context
 from .company import taken_over
+from .included import kept_for_users_rules
 from .installed import moving
 from .policy import Bans
 from .rewriting import rewritten
@@ -38,12 +39,12 @@ class Losses:
     decisions: Decisions
 
     def safeguards(self) -> list[Item]:
-        """A copy of each thing that goes, and what the user's own servers still need."""
+        """A copy of each thing that goes, and what the user's own servers and rules still need."""
         causes = [(thing, self._cause(thing)) for thing in self._withdrawn]
         causes += [(thing, "The source has another in its place") for thing in self.overwritten]
         causes += [(it, "Another takes its place") for it in self._things(taken_over(self.context, self.decisions))]
         copies = [withdraw(thing, cause, self.reconciler.comparer, self.context.paths) for thing, cause in causes]
-        return [*copies, *self._kept_for_servers]
+        return [*copies, *self._kept_for_the_user]
 
     def stops(self) -> dict[str, str]:
         """For each source from which nothing should be withdrawn, why not."""
@@ -79,17 +80,22 @@ class Losses:
         return [it for it in self._things(write.artifact.key for write in writes) if it.claim.tool in doubted]
 
     @cached_property
-    def _kept_for_servers(self) -> list[Item]:
-        return kept_for_users_servers(self.reconciler, self.decisions)
+    def _kept_for_the_user(self) -> list[Item]:
+        return [
+            it
+            for kept in (kept_for_users_servers, kept_for_users_rules)
+            for it in kept(self.reconciler, self.decisions)
+        ]
 
     @cached_property
     def _withdrawn(self) -> list[Thing]:
         removals, ledger = self.decisions.removals, self.reconciler.ledger
         if not removals:
             return []
-        gone = (key for key in removals if self._in_the_new_home(key) not in self.decisions.records)
+        kept = {artifact.key for item in self._kept_for_the_user for artifact in item.artifacts}
+        gone = (key for key in removals if key not in kept and self._in_the_new_home(key) not in self.decisions.records)
         things = without_updates(self._things(gone), self.items)
-        items = [*self.items, *self._kept_for_servers]
+        items = [*self.items, *self._kept_for_the_user]
         things += lone_settings(removals, ledger.records, items, self.reconciler.comparer, self.context.paths)
         return [thing for thing in things if thing.claim.repository not in ledger.removed]
 

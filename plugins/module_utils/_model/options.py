@@ -33,7 +33,7 @@ LISTS_DENY_RULES = "lists_deny_rules"
 LISTS_ALLOW_RULES = "lists_allow_rules"
 LISTS_SETTINGS = "lists_settings"
 LISTS_SERVERS = "lists_mcp_servers"
-# The claim is on a copy of something that was withdrawn, or on the runtime for a server that is now the user's.
+# The claim is on a copy of something that was withdrawn, or on what a server or rule that is now the user's needs.
 WITHDRAWN = "withdrawn"
 USERS_SERVER = "users_server"
 # The claim is on the developer's note or the glossary, which all resources write together.

@@ -44,6 +44,7 @@ RELAYED = Reason(
     ADAPTED,
     "It seems to have a token, which must stay out of the repository, so agy reaches it through our local relay. "
     "That cannot sign in: if the server needs an account too, move it to the user's scope.",
+    is_to_do=True,
 )
 TOKEN_AND_SIGN_IN = Reason(
     "token_and_sign_in",

@@ -15,6 +15,7 @@ from tests.support.team import Team, commit, ignored, packed, status, work_tree
 SERVERS = ".agents/mcp_config.json"
 NOTE = ".agents/rules/memory-staging.md"
 RELEASE = ".agents/skills/release/SKILL.md"
+UUID = "550e8400-e29b-41d4-a716-446655440000"
 REMOTE = {"url": "https://a.test", "headers": {"Authorization": SECRET}}
 
 
@@ -214,6 +215,11 @@ def test_no_token_or_private_text_is_in_the_checkout_for_docker_or_a_packager_to
     [
         ({"url": "https://a.test/mcp?project=shop", "headers": {"X-Toolsets": "repos"}}, "migrated"),
         ({"url": "https://a.test/0b1c2d3e4f5a6b7c/mcp", "oauth": {"clientId": "me"}}, "sign_in_again"),
+        ({"url": f"https://a.test/tenants/{UUID}/mcp"}, "sign_in_again"),
+        ({"url": f"https://a.test/mcp?workspaceId={UUID}", "headers": {"X-Org-Id": UUID}}, "migrated"),
+        ({"url": f"https://a.test/{UUID}/mcp"}, "relayed"),
+        ({"url": f"https://a.test/projects/{UUID}/{UUID}"}, "relayed"),
+        ({"url": "https://a.test/mcp?project=sk-a1"}, "relayed"),
         ({"url": "https://a.test/mcp?api_key=short"}, "relayed"),
         ({"url": "https://ana:short@a.test"}, "relayed"),
         ({**REMOTE, "oauth": {"clientId": "me"}}, "token_and_sign_in"),
@@ -229,6 +235,31 @@ def test_a_withdrawn_note_can_be_had_back_with_its_text(home, shop):
     home.note(shop, "staging", "").unlink()
     assert SECRET in str(snapshot(home.apply().finding("staging", reason="withdrawn")["target"]))
     assert home.names(f"{STATE}/rules") == []
+
+
+@pytest.mark.parametrize("state", ["present", "absent"])
+def test_an_edited_rule_keeps_its_stored_text_until_it_goes(home, shop, state):
+    home.apply(include_repos=True)
+    home.write(shop / NOTE, home.text(shop / NOTE) + "Ask Ben first.\n")
+    home.note(shop, "staging", "").unlink()
+    assert home.apply(state=state)["withdrawn_count"] == 0
+    assert SECRET in home.rule(shop / NOTE)
+    (shop / NOTE).unlink()
+    home.roll_back()
+    assert not (home / ".gemini").exists()
+
+
+@pytest.mark.parametrize("state", ["present", "detached"])
+def test_what_release_2_put_in_a_repository_is_moved_out_and_rolled_back(home, shop, state):
+    home.project(shop, is_repository=False, mcpServers={"api": REMOTE})
+    before = home.snapshot()
+    release.run(home, "2.0.0", include_repos=True, state=state)
+    assert sorted(with_secret(shop)) == [SERVERS, NOTE]
+    assert (problems(home.apply()), with_secret(shop)) == ([], [])
+    assert SECRET in home.rule(shop / NOTE)
+    assert home.servers(shop / SERVERS)["api"]["headers"] == REMOTE["headers"]
+    home.roll_back()
+    assert home.snapshot() == before
 
 
 def test_an_edited_server_keeps_its_stored_secrets_until_it_goes(home, shop):
