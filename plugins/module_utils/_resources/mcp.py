@@ -7,7 +7,7 @@ from .._agy.names import PERSONAL_PLUGIN
 from .._agy.paths import SERVERS_FILE, SERVERS_KEY
 from .._base.files import encode_json
 from .._convert.endpoint import of_source
-from .._convert.server import convert
+from .._convert.server import Entry, convert
 from .._model.artifacts import ENTRY, Artifact, File, Item, Key, entry
 from .._model.findings import (
     ADAPTED,
@@ -25,7 +25,7 @@ from .._model.options import BRIDGE_REMOTE_MCP, PROMOTE_PROJECT_MCP
 from .._model.setup import Server
 from .._sources.reasons import SIGN_IN
 from .common.context import Context, Translation
-from .common.destination import NOT_A_REPOSITORY, Destination, left_to_the_team
+from .common.destination import NEEDS_INCLUDE_REPOS, NOT_A_REPOSITORY, Destination, left_to_the_team
 from .common.server_names import depends_on_its_folder, goes_to_personal_plugin, installed_servers, promoted_names
 
 NEEDS_PROMOTION = Reason(
@@ -59,6 +59,13 @@ def translate(context: Context) -> Translation:
     return [_translate(context, server) for server in context.setup.servers]
 
 
+def _has_token_and_sign_in(converted: Entry | Reason) -> bool:
+    if isinstance(converted, Reason) or "serverUrl" not in converted.value:
+        return False
+    signs_in = "oauth" in converted.value or SIGN_IN in converted.differences
+    return signs_in and stored_servers.has_settings(converted.value)
+
+
 def _translate(context: Context, server: Server) -> Item | Finding:
     project = server.project
     # Without it, agy gives the project the global server of that name, with all its tools.
@@ -83,7 +90,11 @@ def _translate(context: Context, server: Server) -> Item | Finding:
     if project and refusal and refusal.code == NOT_A_REPOSITORY.code:
         refusal = NEEDS_PROMOTION.saying(project=project.path)
     may_bridge = context.options.allows(BRIDGE_REMOTE_MCP, any(BRIDGE_REMOTE_MCP in it.opt_ins for it in earlier))
-    converted = refusal or convert(server, context.paths.runtime, may_bridge)
+    converted = convert(server, context.paths.runtime, may_bridge)
+    is_for_a_repository = destination.project and refusal in (None, NEEDS_INCLUDE_REPOS)
+    if is_for_a_repository and _has_token_and_sign_in(converted) and not destination.is_tracked(server.origin):
+        refusal = TOKEN_AND_SIGN_IN
+    converted = refusal or converted
     if isinstance(converted, Reason):
         return Finding(subject, converted)
 
@@ -101,8 +112,6 @@ def _translate(context: Context, server: Server) -> Item | Finding:
     stored: list[Artifact] = []
     if destination.project and item.is_personal and stored_servers.has_settings(value):
         if "serverUrl" in value:
-            if "oauth" in value or SIGN_IN in differences:
-                return Finding(subject, TOKEN_AND_SIGN_IN)
             differences = [RELAYED, *(it for it in differences if it.code != SIGN_IN.code)]
         value, file = stored_servers.split(value, context.paths, destination.project.path, name)
         stored, item.needs_runtime = [file], True

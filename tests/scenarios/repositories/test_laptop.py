@@ -497,3 +497,12 @@ def test_one_run_brings_a_home_of_the_first_release_to_this_state(home, shop, so
     assert {"/mcp_config.json", "/rules/memory-staging.md"} <= set(home.text(shop / ".agents/.npmignore").split())
     home.roll_back()
     assert snapshot(shop) == clean
+
+
+def test_a_server_that_gains_a_sign_in_is_withdrawn_in_one_run(home, shop):
+    home.project(shop, is_repository=False, mcpServers={"api": REMOTE})
+    home.apply(include_repos=True)
+    home.project(shop, is_repository=False, mcpServers={"api": {**REMOTE, "oauth": {"clientId": "me"}}})
+    assert home.run()["withdrawn_count"] == 1
+    second = home.run()
+    assert (second["changed"], second.reason("api")) == (False, "token_and_sign_in")
