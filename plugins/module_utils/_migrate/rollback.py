@@ -6,6 +6,7 @@ import os
 
 from .._base.errors import MigrationError, UnreadableError
 from .._model.findings import Finding, Subject
+from .._model.history import claims_in
 from .._reconcile.decide import Wanted
 from .._reconcile.ledger import Ledger
 from .._reconcile.plan import Reconciler
@@ -36,7 +37,7 @@ def plan_rollback(context: Context, ledger: Ledger, sources: Sources, resources:
     for project, resource in {it.repository: it.resource for it in sorted(waiting)}.items():
         subject = Subject(resource, "leftover", os.path.basename(project), project)
         decisions.findings.append(Finding(subject, STASHED.saying(project=project), project))
-    claims = {claim for record in decisions.records.values() for claim in record.claims}
+    claims = claims_in(decisions.records)
     # With `roots`, what lies outside them stays migrated, and so stays on the pages.
     remaining = {claim.resource for claim in claims if options.roots and not is_page(claim)}
     decisions = with_pages(

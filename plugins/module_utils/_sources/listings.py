@@ -69,7 +69,7 @@ class Listings:
 
         def remembered(folder: str) -> str:
             status = os.stat(folder)
-            key = f"{status.st_ino:x}:{status.st_ctime_ns:x}"
+            key = f"{status.st_ino}:{status.st_ctime_ns}"
             is_local = status.st_dev in devices
             listing = known.get(key) if is_local else None
             if listing is None:
