@@ -1,7 +1,7 @@
 ---
 namespace: devfleet
 name: antigravity
-version: 2.0.0
+version: 3.0.0
 readme: README.md
 authors:
   - devfleet.antigravity maintainers

@@ -348,3 +348,114 @@ releases:
         name: agy_repository
         namespace: ''
     release_date: '2027-01-02'
+  3.0.0:
+    changes:
+      breaking_changes:
+        - A local server from Codex gets only the variables that Codex gives it. If
+          it needs another, add that to its ``env_vars``, and migrate again.
+        - A project's private server that has both a token and ``oauth`` is withdrawn
+          from the repository, and reported as ``token_and_sign_in``. Move it to the
+          user's scope in the source tool, and migrate again. In a home that is detached
+          or whose source is gone, it stays as it is.
+        - The relay cannot sign in. If a project's private server is reported as ``relayed``
+          for a long id in its address, and needs an account, move it to the user's
+          scope in the source tool, and migrate again.
+        - 'Under ``fail_on_lost_guardrail``, a host can now fail on losses that were
+          not reported before: ``started_anyway``, a hook in a subfolder''s settings,
+          and Codex''s ``web_search`` and ``enabled_tools``. Do a dry run, then fix
+          each or list its reason under ``accept_lost_guardrails``.'
+      bugfixes:
+        - A ``CLAUDE_CONFIG_DIR`` or ``CODEX_HOME`` that only a shell profile sets
+          is now found, also by ``agy_migrate_users=all``. Profiles are read and never
+          run. Where they are unclear, a first run fails and names the variable to
+          set, and a migrated home gets the finding ``other_source_folder``.
+        - A ``Read(path)`` deny rule is reported as ``search_unfiltered``, since no
+          search under agy skips those files.
+        - A key without a value in the policy's ``settings`` or ``mcp_servers`` is
+          refused. It was written to agy's files as ``null``.
+        - A malformed or unreadable ``admin_settings.json`` of agy's no longer counts
+          as "plugins enabled". It fails the migration before any write, and the doctor
+          reports it.
+        - A run renames a bad record in ``hosts/``, or another host's, before it writes
+          a record under that name.
+        - After ``git stash -a``, a run or a rollback leaves that repository alone
+          and reports ``stashed``, so ``git stash pop`` works and private files stay
+          ignored.
+        - An ``http`` hook trusts the certificates in ``NODE_EXTRA_CA_CERTS``, as
+          in Claude Code.
+        - Codex's ``web_search = "disabled"``, and a project's narrower ``enabled_tools``
+          that is not migrated, are reported as lost guardrails. Agents in Codex's
+          system-wide settings have a finding.
+        - Taking over from the agy-migrate script no longer replaces a token that
+          the user may have changed in agy's file. The server is reported as ``edited``;
+          delete it there to get the source's.
+        - The finding for an edited server gives steps that do bring ours back.
+        - The role's task for ``preferences`` follows the whole plan's verdict on
+          a removal, as the other resources do.
+        - Verify no longer calls a source folder deletable while a file that a hook's
+          or server's script loads still names it, and no longer reports changes in
+          a home that is only partly detached.
+        - What followed a moved repository is reported as ``followed_project``, and
+          no longer as held or missing.
+        - '``MIGRATION.md`` and the findings no longer say that agy asks in the place
+          of an allow rule that was not applied. In Auto or ``always-proceed`` it
+          may not.'
+        - agy_doctor - its time no longer grows with the square of the number of files
+          in repositories.
+        - agy_doctor - under ``fail_on_lost_guardrail``, a home that only release
+          1.0.0 has migrated is no longer healthy unchecked. Run the migration on
+          it once.
+        - agy_hooks_import - a blocking hook in the untracked settings of a repository's
+          subfolder is reported as a lost guardrail without ``include_repos``, if
+          Claude Code was started there.
+        - agy_hooks_import - the hooks that release 1.0.0 installed make agy ask when
+          the runtime fails, on a home whose source is gone.
+        - agy_mcp_merge - a server that the team committed, and that Claude Code does
+          not start for this user, is reported as the lost guardrail ``started_anyway``.
+          agy asks about its tools while it awaits approval.
+        - agy_permissions_proposal - a project's rules and hooks hold when agy names
+          no folder to a hook. If the folder cannot be told, agy asks.
+        - agy_permissions_proposal - the blanket rule ``Bash`` no longer approves
+          ``cd src && rm -rf .``, ``bash -c 'rm -rf /'`` or a glob with ``..`` in
+          it, which Claude Code asks about.
+      minor_changes:
+        - Runs take less time and memory, and start git only for an unusual index.
+        - agy_migrate role - the tasks of single resources no longer search repositories
+          that the plan has searched. The migration modules have the new option and
+          result ``subfolders`` for that.
+        - 'agy_permissions_proposal - applied allow rules approve more of what Claude
+          Code runs unasked: quoted here-documents, commit messages given through
+          one, counting loops, and redirections that an ``Edit`` rule covers. The
+          blanket rule ``Bash`` also approves variables, substitutions and subshells.'
+      release_summary: Tokens and private notes stay out of repositories, the guard
+        and the report have fewer gaps, and runs take less time. Read the porting
+        guide before you upgrade. The ledger keeps format 2.
+      security_fixes:
+        - A Codex plugin's server or tool that a project switches off is denied in
+          that project.
+        - A local server from Codex got agy's whole environment. It now starts through
+          the launcher, with only the variables that Codex gives it.
+        - With ``include_repos``, a remote server's token and the text of notes and
+          personal instructions are no longer in the repository, where a Docker build
+          or a Python source distribution could take them. The next run moves them
+          to ``~/.gemini/.agy-migrate/``, also in a home that is detached or whose
+          source is gone. Such a server is reached through a local relay, and reported
+          as ``relayed``. Rotate any token that was in an image or package.
+    fragments:
+      - 3.0.0.yml
+      - admin-settings.yml
+      - codex-limits.yml
+      - guard-gaps.yml
+      - moved-project.yml
+      - note-allow-rules.yml
+      - policy-empty-values.yml
+      - preferences-as-planned.yml
+      - records-and-certificates.yml
+      - secrets-outside-repositories.yml
+      - shell-profiles.yml
+      - speed.yml
+      - stash.yml
+      - takeover-token.yml
+      - true-reports.yml
+      - verify-source-folder.yml
+    release_date: '2027-01-02'

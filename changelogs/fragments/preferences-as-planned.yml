@@ -1,4 +1,0 @@
----
-bugfixes:
-  - >-
-    The role's task for ``preferences`` follows the whole plan's verdict on a removal, as the other resources do.
