@@ -35,5 +35,7 @@ def kept_for_users_rules(reconciler: Reconciler, decisions: Decisions) -> list[I
                 finding = Finding(
                     Subject(claim.resource, "leftover", name, rule), TEXT_KEPT.saying(path=key.path), key.path
                 )
-                items.append(Item(Claim(claim.resource, rule, "", (USERS_SERVER,)), [finding], [text]))
+                # A rule that only waits for its removal is still ours, and has its finding.
+                findings = [] if rule in decisions.postponed else [finding]
+                items.append(Item(Claim(claim.resource, rule, "", (USERS_SERVER,)), findings, [text]))
     return items
