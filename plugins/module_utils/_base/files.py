@@ -22,7 +22,7 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def parent_of(path: str) -> str:
-    """Of a normalised absolute path. Five times as fast as os.path.dirname, for hot paths."""
+    """Of a normalised absolute path. Faster than os.path.dirname, for hot paths."""
     return path.rpartition("/")[0] or "/"
 
 
@@ -155,7 +155,8 @@ def encodable(result: dict[str, Any]) -> dict[str, Any]:
     text = json.dumps(result, ensure_ascii=False, check_circular=False)
     if text.isascii():
         return result
-    return dict(json.loads(re.sub("[\ud800-\udfff]", lambda it: rf"\\u{ord(it[0]):x}", text)))
+    text, count = re.subn("[\ud800-\udfff]", lambda it: rf"\\u{ord(it[0]):x}", text)
+    return dict(json.loads(text)) if count else result
 
 
 def encode_json(value: Any) -> bytes:

@@ -89,11 +89,11 @@ def _positions(text: bytes, wanted: bytes, start: int) -> Iterator[int]:
 
 
 def paths_with(git_dir: str, name: str, *, is_first: bool) -> set[str]:
-    """At least the paths that have this name as a step, in any case. With `is_first`, only the first step counts."""
+    """At least the paths that have this name as a step, in any case. `is_first` is for a dot name at the top."""
     # A sparse index has one entry for a whole folder.
     if not name.isascii() or (not is_first and os.path.lexists(f"{git_dir}/info/sparse-checkout")):
         raise UnusualIndexError
-    head = _head(git_dir) if is_first and name.startswith(".") else None
+    head = _head(git_dir) if is_first else None
     pieces, wanted = _pieces(git_dir) if head is None else [(head, 0)], name.lower().encode()
     return {path for piece, start in pieces for path in _paths_at(piece, _positions(piece.lower(), wanted, start))}
 

@@ -38,6 +38,8 @@ _CREDENTIAL_FILES = re.compile(
     # On a Mac, ~/.SSH is ~/.ssh.
     re.IGNORECASE,
 )
+# Apart, since a pattern that starts with one character is searched much faster.
+_KEY_FILES = re.compile(r"\.(?:pem|key|p12|pfx)$", re.IGNORECASE)
 
 
 def mask(value: Any, key: str = "", before: Any = None) -> Any:
@@ -87,4 +89,4 @@ def _looks_random(word: str) -> bool:
 
 
 def is_credential_file(path: str) -> bool:
-    return bool(_CREDENTIAL_FILES.search(f"/{path}")) or path.lower().endswith((".pem", ".key", ".p12", ".pfx"))
+    return bool(_CREDENTIAL_FILES.search(f"/{path}") or _KEY_FILES.search(path))

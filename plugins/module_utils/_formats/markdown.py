@@ -34,9 +34,7 @@ def rewrite_prose(text: str, rewrite: Callable[[str], str], *, holding: str) -> 
     """Rewrite the prose in each line that holds this text. No code span leaves its line."""
 
     def in_line(line: str) -> str:
-        return "".join(
-            piece if position % 2 else rewrite(piece) for position, piece in enumerate(_CODE_SPAN.split(line))
-        )
+        return "".join(piece if is_code else rewrite(piece) for is_code, piece in segments(line))
 
     return "".join(
         block if is_code else "\n".join([in_line(line) if holding in line else line for line in block.split("\n")])

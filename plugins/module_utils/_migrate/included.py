@@ -15,11 +15,17 @@ from .._model.options import USERS_SERVER
 from .._reconcile.decide import Decisions
 from .._reconcile.plan import Reconciler
 from .installed import read_back
+from .runtime import kept_for_users_servers
 
 TEXT_KEPT = Reason("text_kept", ADAPTED, "This rule is the user's now, and includes {path}. That stays until it goes.")
 
 
-def kept_for_users_rules(reconciler: Reconciler, decisions: Decisions) -> list[Item]:
+def kept_for_the_user(reconciler: Reconciler, decisions: Decisions) -> list[Item]:
+    """What would go, and a server or rule that is now the user's still needs."""
+    return [*kept_for_users_servers(reconciler, decisions), *_kept_for_users_rules(reconciler, decisions)]
+
+
+def _kept_for_users_rules(reconciler: Reconciler, decisions: Decisions) -> list[Item]:
     paths, records = reconciler.paths, reconciler.ledger.records
     going = [key for key in decisions.removals if is_within(key.path, paths.stored_rules)]
     changing = {*decisions.removals, *(write.artifact.key for write in decisions.writes)} if going else ()

@@ -14,11 +14,10 @@ from .._reconcile.decide import Decisions
 from .._reconcile.plan import Reconciler
 from .._resources.common.context import Context
 from .company import taken_over
-from .included import kept_for_users_rules
+from .included import kept_for_the_user
 from .installed import moving
 from .policy import Bans
 from .rewriting import rewritten
-from .runtime import kept_for_users_servers
 from .sources import GONE, MOST
 from .withdrawals import Thing, lone_settings, things_among, withdraw, without_updates
 
@@ -81,11 +80,7 @@ class Losses:
 
     @cached_property
     def _kept_for_the_user(self) -> list[Item]:
-        return [
-            it
-            for kept in (kept_for_users_servers, kept_for_users_rules)
-            for it in kept(self.reconciler, self.decisions)
-        ]
+        return kept_for_the_user(self.reconciler, self.decisions)
 
     @cached_property
     def _withdrawn(self) -> list[Thing]:

@@ -13,9 +13,8 @@ from .._reconcile.plan import Reconciler
 from .._reconcile.steps import Plan
 from .._resources.common.context import Context
 from .claims import is_out_of_scope
-from .included import kept_for_users_rules
+from .included import kept_for_the_user
 from .pages import is_outside_roots, is_page, with_pages
-from .runtime import kept_for_users_servers
 from .sources import Sources
 from .stashes import STASHED, stashed_projects
 
@@ -32,7 +31,7 @@ def plan_rollback(context: Context, ledger: Ledger, sources: Sources, resources:
         lambda it: is_page(it) or it in waiting or is_out_of_scope(options, resources, it), is_rollback=True
     )
     decisions = reconciler.decide(wanted)
-    if kept := kept_for_users_servers(reconciler, decisions) + kept_for_users_rules(reconciler, decisions):
+    if kept := kept_for_the_user(reconciler, decisions):
         decisions = reconciler.decide(wanted._replace(items=kept))
     for project, resource in {it.repository: it.resource for it in sorted(waiting)}.items():
         subject = Subject(resource, "leftover", os.path.basename(project), project)

@@ -150,7 +150,7 @@ def encode(ledger: Ledger, home: str) -> bytes:
     }
     if ledger.moves:
         stored["moves"] = {place(folder): list(map(place, earlier)) for folder, earlier in sorted(ledger.moves.items())}
-    # As `canonical` would write them, under the key that sorts first. All at once takes five times the memory.
+    # As `canonical` would write them, under the key that sorts first. All at once takes more memory.
     content, separator = io.BytesIO(), b""
     content.write(b'{"artifacts": [')
     while batch := list(islice(rows, 200)):

@@ -24,7 +24,7 @@ from .transaction import StalePlanError, Transaction, create, discard, hiding, m
 __all__ = ["StalePlanError", "apply", "apply_to_checkout"]
 
 
-def apply(plan: Plan, paths: Paths, listings: Callable[[], bytes | None] = bytes) -> None:
+def apply(plan: Plan, paths: Paths, listings: Callable[[], bytes | None] = lambda: None) -> None:
     """`listings` only makes later runs faster, so it is no step of the plan and no reason to write."""
     if not plan.changes:
         return

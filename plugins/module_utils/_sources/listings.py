@@ -87,7 +87,7 @@ class Listings:
         if not self._recorded:
             return None
         kept = {walk: text for walk, text in self._stored.items() if os.path.isdir(walk.partition("\0")[0])}
-        # Piece by piece, which takes half the memory.
+        # Piece by piece, which takes less memory.
         content = io.BytesIO()
         content.writelines(map(str.encode, json.JSONEncoder().iterencode({**kept, **self._recorded})))
         return content.getvalue()

@@ -33,8 +33,9 @@ _PLAIN = frozenset(
 # Through these, a script can hand its input to code that is somewhere else.
 _HANDS_ON = re.compile(r"\b(?:npx|bunx|uvx|pipx|dlx|curl)\b|\bexec +[^\d<>]")
 # A file beside a script: by its name, in a relative import of JavaScript's, or in an import of Python's.
-_FILE = re.compile(r"""(?<![\w./-])[\w./-]{1,200}\.(?:sh|bash|py|[cm]?js|ts|rb|jq)\b|(?<=["'])\.\.?/[\w./-]+""")
-_HAS_FILE = re.compile(r"\.(?:/|(?:sh|bash|py|[cm]?js|ts|rb|jq)\b)")
+_ENDING = r"(?:sh|bash|py|[cm]?js|ts|rb|jq)\b"
+_FILE = re.compile(rf"""(?<![\w./-])[\w./-]{{1,200}}\.{_ENDING}|(?<=["'])\.\.?/[\w./-]+""")
+_HAS_FILE = re.compile(rf"\.(?:/|{_ENDING})")
 _MODULE = re.compile(r"^[ \t]*(?:from|import) +\.*([\w.]*)(?: +import +([\w, ]+))?", re.MULTILINE)
 
 

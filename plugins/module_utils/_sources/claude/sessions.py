@@ -41,4 +41,4 @@ def started_below(folder: str, names: Sequence[str]) -> Iterator[str]:
 
 def _starts_any(path: str, names: Sequence[str]) -> bool:
     starts = (folder_name(it)[:_MAX_NAME_UNITS] for it in {path, unicodedata.normalize("NFC", path)})
-    return any(name.startswith(start) for start in starts for name in names[bisect_left(names, start) :][:1])
+    return any((at := bisect_left(names, start)) < len(names) and names[at].startswith(start) for start in starts)
